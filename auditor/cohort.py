@@ -1,0 +1,57 @@
+"""Patients as arrays: what every model is fitted to and measured on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from auditor.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Variable:
+    row: int
+    levels: tuple[str, ...] | None = None
+    """The reference level comes first. None for a numeric variable."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    event: Floats
+    time: Floats | None = None
+
+    def take(self, rows: Ints) -> "Outcome":
+        return Outcome(self.event[rows], None if self.time is None else self.time[rows])
+
+
+@dataclass(frozen=True)
+class Cohort:
+    variables: Mapping[str, Variable]
+    values: Floats
+    """(variables, rows). A level is held as its position in `levels`, a missing value as NaN."""
+    outcome: Outcome
+    patient: Ints
+    """Rows that share a number are one patient's."""
+    weights: Floats
+    """How many times each row counts. A resample is held as whole-number weights."""
+
+    @property
+    def size(self) -> int:
+        return len(self.weights)
+
+    def column(self, name: str) -> Floats:
+        return self.values[self.variables[name].row]
+
+    def take(self, rows: Ints, weights: Floats | None = None) -> "Cohort":
+        return Cohort(
+            self.variables,
+            self.values.take(rows, axis=1),
+            self.outcome.take(rows),
+            self.patient[rows],
+            np.ones(len(rows)) if weights is None else weights,
+        )
+
+    def weighted(self, weights: Floats) -> "Cohort":
+        """Only the rows that count. The others are gone, so nothing can learn from them."""
+        rows = (weights > 0).nonzero()[0]
+        return self.take(rows, weights[rows])

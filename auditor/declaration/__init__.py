@@ -1,0 +1,1 @@
+"""What users declare: procedure, model and paper files, as frozen and checked values."""

@@ -1,0 +1,159 @@
+"""Faults that only show when the parts of a declaration are read together."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from auditor import limits
+from auditor.declaration.files import ModelFile, PaperFile, ProcedureFile
+from auditor.declaration.steps import Cut, Impute, Interaction, Log, Selecting, Spline, Step
+from auditor.errors import Problem
+
+FEWEST_SIMULATED_EVENTS = 5
+
+
+def procedure_problems(file: ProcedureFile) -> Iterator[Problem]:
+    predictors, outcome = file.predictors, file.outcome
+    candidates = predictors.candidates
+    if len(candidates) > limits.PARAMETERS:
+        yield Problem("too_many_parameters", {"found": len(candidates), "limit": limits.PARAMETERS})
+    yield from _repeated("predictors.candidates", candidates)
+    for name in candidates:
+        if name in (outcome.column, outcome.time, outcome.start, outcome.end, file.cohort.patient):
+            yield Problem("candidate_has_role", {"name": name})
+        elif name == "intercept":
+            yield Problem("reserved_name", {"name": name})
+    for key in ("categorical", "forced", "labels", "units", "level_labels"):
+        yield from _strangers(f"predictors.{key}", getattr(predictors, key), candidates)
+    for steps in (file.steps, *(alternative.steps for alternative in file.alternatives)):
+        yield from _step_problems(steps, candidates, predictors.categorical)
+    fits = {file.model.fit, *file.validation.alternatives, *(it.model.fit for it in file.alternatives)}
+    if outcome.has_time and "firth" in fits:
+        yield Problem("firth_with_time")
+    if file.validation.shrinkage == "heuristic" and not heuristic_applies(file):
+        yield Problem("heuristic_does_not_apply")
+
+
+def heuristic_applies(file: ProcedureFile) -> bool:
+    """It counts parameters. A penalty spends fewer than it counts, and a searched cut-point more."""
+    return file.model.fit == "maximum_likelihood" and not searches_cut_points(file.steps)
+
+
+def searches_cut_points(steps: Iterable[Step]) -> bool:
+    return any(isinstance(step, Cut) and step.at == "youden" for step in steps)
+
+
+def selects(steps: Iterable[Step]) -> bool:
+    return any(isinstance(step, Selecting) for step in steps)
+
+
+def model_problems(file: ModelFile) -> Iterator[Problem]:
+    equation, categorical = file.equation, file.predictors.categorical
+    if not equation.names:
+        yield Problem("equation_empty")
+    yield from _repeated("equation", equation.names)
+    for key in ("centre", "per", "derived"):
+        for name in getattr(equation, key):
+            if name not in equation.names:
+                yield Problem("not_in_equation", {"key": f"equation.{key}", "name": name})
+    if "intercept" in equation.names:
+        yield Problem("intercept_among_coefficients")
+    for factor in dict.fromkeys(equation.all_factors(categorical)):
+        if (factor.shape == "level") != (factor.column in categorical):
+            yield Problem(
+                "level_needed" if factor.column in categorical else "not_categorical", {"name": factor.column}
+            )
+        elif factor.column == file.outcome.column:
+            yield Problem("candidate_has_role", {"name": factor.column})
+    for name in equation.names:
+        factors = equation.factors(name, categorical)
+        if len(factors) == 1 and factors[0].level and factors[0].level == categorical.get(factors[0].column):
+            yield Problem("reference_has_coefficient", {"name": name})
+    if file.outcome.has_time:
+        if equation.intercept is not None or equation.odds_ratios:
+            yield Problem("logistic_keys_with_time")
+        if equation.baseline_survival is not None and file.outcome.horizon is None:
+            yield Problem("baseline_needs_horizon")
+    elif equation.baseline_survival is not None or equation.hazard_ratios:
+        yield Problem("cox_keys_without_time")
+
+
+def paper_problems(file: PaperFile) -> Iterator[Problem]:
+    paper, assumed, local = file.paper, file.assumptions, file.local
+    yield from _size_problems("paper", paper.patients, paper.events)
+    if paper.candidates >= paper.patients / 2:
+        yield Problem("candidates_for_patients", {"candidates": paper.candidates, "patients": paper.patients})
+    counts = {
+        "paper.selected": paper.selected or 0,
+        "candidates": len(file.candidates),
+        "assumptions.odds_ratios": len(assumed.odds_ratios or ()),
+        "assumptions.true_predictors": assumed.true_predictors or 0,
+    }
+    for key, count in counts.items():
+        if count > paper.candidates:
+            yield Problem(
+                "more_than_candidates", {"key": key, "found": count, "candidates": paper.candidates}
+            )
+    if paper.selected and paper.selected < paper.candidates and not selects(file.steps):
+        yield Problem("selected_without_steps", {"selected": paper.selected, "candidates": paper.candidates})
+    if assumed.odds_ratios is not None and assumed.true_predictors is not None:
+        yield Problem("effects_twice")
+    yield from _repeated("candidates", [candidate.name for candidate in file.candidates])
+    binary = [candidate.name for candidate in file.candidates if candidate.prevalence]
+    yield from _step_problems(file.steps, file.candidate_names, binary)
+    for step in file.steps:
+        if isinstance(step, Impute | Log):
+            yield Problem("step_not_simulated", {"kind": step.kind})
+    if local and local.patients and local.events:
+        yield from _size_problems("local", local.patients, local.events)
+    if local and local.events and not local.patients:
+        yield Problem("key_missing", {"key": "local.patients"})
+    if local and local.interval and not local.interval[0] <= local.slope <= local.interval[1]:
+        yield Problem("interval_excludes_slope", {"slope": local.slope})
+    if file.outcome and file.outcome.has_time:
+        yield Problem("paper_with_time")
+    elif model := file.model_file:
+        yield from model_problems(model)
+
+
+def _size_problems(section: str, patients: int, events: int) -> Iterator[Problem]:
+    if not FEWEST_SIMULATED_EVENTS <= events <= patients - FEWEST_SIMULATED_EVENTS:
+        details = {"key": section, "events": events, "patients": patients, "fewest": FEWEST_SIMULATED_EVENTS}
+        yield Problem("events_for_patients", details)
+
+
+def _step_problems(
+    steps: Sequence[Step], candidates: Sequence[str], categorical: Collection[str]
+) -> Iterator[Problem]:
+    settled: set[str] = set()
+    pairs: set[frozenset[str]] = set()
+    for number, step in enumerate(steps, 1):
+        key = f"steps[{number}]"
+        if isinstance(step, Impute) and number > 1:
+            yield Problem("impute_not_first", {"key": key})
+        elif isinstance(step, Interaction):
+            yield from _strangers(key, step.between, candidates)
+            yield from _repeated(key, step.between)
+            if frozenset(step.between) in pairs:
+                yield Problem("listed_twice", {"key": key, "name": ":".join(step.between)})
+            pairs.add(frozenset(step.between))
+            settled.update(step.between)
+        elif isinstance(step, Log | Spline | Cut):
+            yield from _strangers(key, step.predictors, candidates)
+            for name in step.predictors:
+                if name in categorical:
+                    yield Problem("shape_of_categorical", {"key": key, "name": name})
+                elif name in settled:
+                    yield Problem("shaped_twice", {"key": key, "name": name})
+                settled.add(name)
+
+
+def _repeated(key: str, names: Iterable[str]) -> Iterator[Problem]:
+    for name, count in Counter(names).items():
+        if count > 1:
+            yield Problem("listed_twice", {"key": key, "name": name})
+
+
+def _strangers(key: str, names: Iterable[str], candidates: Sequence[str]) -> Iterator[Problem]:
+    for name in names:
+        if name not in candidates:
+            yield Problem("not_a_candidate", {"key": key, "name": name})

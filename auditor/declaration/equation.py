@@ -1,0 +1,95 @@
+"""A fixed equation: what a paper prints, and what a run leaves for `external` to apply."""
+
+from collections.abc import Iterable
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from auditor.declaration.fields import Level, Name, Positive, Probability, Real, Section, Whole, fault
+
+Key = Annotated[str, Field(min_length=1, max_length=1000)]
+
+
+class Factor(Section):
+    """One column, in one shape. What a coefficient multiplies is a product of these."""
+
+    column: Name
+    shape: Literal["linear", "level", "log", "band", "spline"] = "linear"
+    level: Level | None = None
+    add: Real = 0.0
+    lower: Real | None = None
+    upper: Real | None = None
+    equal_goes: Literal["below", "above"] = "below"
+    knots: tuple[Real, ...] = ()
+    piece: Annotated[Whole, Field(ge=0)] = 0
+
+    @model_validator(mode="after")
+    def _has_what_its_shape_needs(self) -> Self:
+        match self.shape:
+            case "level" if self.level is None:
+                raise fault("factor_needs", shape="level", needs="level")
+            case "band" if self.lower is None and self.upper is None:
+                raise fault("factor_needs", shape="band", needs="lower / upper")
+            case "spline" if not 1 <= self.piece <= len(self.knots) - 2 or [*self.knots] != sorted(
+                {*self.knots}
+            ):
+                raise fault("spline_factor")
+        return self
+
+
+class Regression(Section):
+    """Predicts a number or, with `level`, how well that level fits."""
+
+    level: Level | None = None
+    intercept: Real
+    coefficients: dict[Key, Real]
+
+
+class Fill(Section):
+    """What takes the place of a column's missing value."""
+
+    value: Real | Name
+    regressions: tuple[Regression, ...] = ()
+    positive: bool = False
+    """A regression's prediction that is not positive gives way to `value`."""
+
+
+class Equation(Section):
+    intercept: Real | None = None
+    baseline_survival: Probability | None = None
+    coefficients: dict[Key, Real] = {}
+    odds_ratios: dict[Key, Positive] = {}
+    hazard_ratios: dict[Key, Positive] = {}
+    centre: dict[Key, Real] = {}
+    per: dict[Key, Positive] = {}
+    derived: dict[Key, Annotated[tuple[Factor, ...], Field(min_length=1)]] = {}
+    impute: dict[Name, Fill] = {}
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.coefficients, *self.odds_ratios, *self.hazard_ratios)
+
+    def factors(self, name: str, categorical: Iterable[str]) -> tuple[Factor, ...]:
+        return self.derived.get(name) or (plain_factor(name, categorical),)
+
+    def all_factors(self, categorical: Iterable[str]) -> tuple[Factor, ...]:
+        """Everything that the equation reads, its imputation included."""
+        factors = [factor for name in self.names for factor in self.factors(name, categorical)]
+        for column, fill in self.impute.items():
+            levels = [fill.value, *(regression.level for regression in fill.regressions)]
+            factors += [
+                Factor(column=column, shape="level", level=it) for it in levels if isinstance(it, str)
+            ]
+            factors += [
+                plain_factor(name, categorical) for it in fill.regressions for name in it.coefficients
+            ]
+        return tuple(factors)
+
+
+def plain_factor(name: str, categorical: Iterable[str]) -> Factor:
+    """`age` is a number; `race=black` is a level, if `race` is categorical."""
+    for column in sorted(categorical, key=len, reverse=True):
+        level = name.removeprefix(column).lstrip()
+        if name.startswith(column) and level.startswith("=") and level[1:].strip():
+            return Factor.model_construct(column=column, shape="level", level=level[1:].strip())
+    return Factor.model_construct(column=name)

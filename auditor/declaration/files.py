@@ -1,0 +1,155 @@
+"""The three files that users write."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from auditor import limits
+from auditor.declaration.equation import Equation, Key
+from auditor.declaration.fields import Name, Positive, Probability, Real, Section, Seed, Text, Whole, fault
+from auditor.declaration.sections import CohortSettings, Memo, OutcomeSettings, PredictorNames
+from auditor.declaration.steps import Fitting, Names, Step
+
+Rounds = Annotated[Whole, Field(ge=1, le=limits.ROUNDS)]
+Count = Annotated[Whole, Field(ge=1)]
+SimulatedPatients = Annotated[Whole, Field(ge=20, le=limits.SIMULATED_PATIENTS)]
+
+
+class Predictors(PredictorNames):
+    candidates: Names
+    forced: tuple[Name, ...] = ()
+
+
+class Validation(Section):
+    rounds: Rounds = 1000
+    seed: Seed = 1
+    compare: tuple[Literal["fixed_selection", "split", "k_fold"], ...] = (
+        "fixed_selection",
+        "split",
+        "k_fold",
+    )
+    shrinkage: Literal["bootstrap", "heuristic"] = "bootstrap"
+    threshold: Probability | None = None
+    intervals: Literal["default", "two_stage"] = "default"
+    outer_rounds: Annotated[Whole, Field(ge=20, le=2000)] = 200
+    inner_rounds: Annotated[Whole, Field(ge=10, le=2000)] = 100
+    alternatives: tuple[Literal["full", "firth", "ridge", "lasso"], ...] = ()
+    not_replayed: tuple[Text, ...] = ()
+
+
+class Alternative(Section):
+    name: Text
+    steps: tuple[Step, ...] = ()
+    model: Fitting = Fitting()
+
+
+class ProcedureFile(Section):
+    cohort: CohortSettings = CohortSettings()
+    outcome: OutcomeSettings
+    predictors: Predictors
+    steps: tuple[Step, ...] = ()
+    model: Fitting = Fitting()
+    validation: Validation = Validation()
+    alternatives: tuple[Alternative, ...] = ()
+    memo: Memo = Memo()
+
+
+class ExternalSettings(Section):
+    rounds: Rounds = 1000
+    seed: Seed = 1
+    by: Name | None = None
+    threshold: Probability | None = None
+
+
+class ModelFile(Section):
+    cohort: CohortSettings = CohortSettings()
+    outcome: OutcomeSettings
+    predictors: PredictorNames = PredictorNames()
+    equation: Equation
+    validation: ExternalSettings = ExternalSettings()
+    memo: Memo = Memo()
+
+
+class Summary(Section):
+    patients: SimulatedPatients
+    events: Count
+    candidates: Annotated[Whole, Field(ge=1, le=limits.PARAMETERS)]
+    selected: Count | None = None
+    apparent_c: Annotated[Real, Field(gt=0.5, lt=1)]
+    lr_chi2: Positive | None = None
+    odds_ratios: dict[Key, Positive] = {}
+    citation: Text | None = None
+    outcome: Text | None = None
+
+
+class Described(Section):
+    """A candidate as the paper's first table gives it."""
+
+    name: Name
+    mean: Real | None = None
+    sd: Positive | None = None
+    prevalence: Probability | None = None
+
+    @model_validator(mode="after")
+    def _numeric_or_binary(self) -> Self:
+        if (self.mean is None) != (self.sd is None) or (self.sd is None) == (self.prevalence is None):
+            raise fault("described_candidate")
+        return self
+
+
+class Assumptions(Section):
+    odds_ratios: tuple[Annotated[Real, Field(ge=0.01, le=100)], ...] | None = None
+    true_predictors: Count | None = None
+    correlation: Annotated[Real, Field(ge=0, le=0.9)] = 0.0
+
+
+class Simulation(Section):
+    tables: Annotated[Whole, Field(ge=2, le=limits.SIMULATED_TABLES)] = 100
+    rounds: Rounds = 100
+    seed: Seed = 1
+    draws: Annotated[Whole, Field(ge=200, le=limits.ROUNDS)] = 4000
+    sensitivity: bool = True
+
+
+class Local(Section):
+    slope: Annotated[Real, Field(ge=-10, le=10)]
+    patients: SimulatedPatients | None = None
+    events: Count | None = None
+    interval: Annotated[tuple[Real, ...], Field(min_length=2, max_length=2)] | None = None
+
+
+class PaperFile(Section):
+    paper: Summary
+    candidates: tuple[Described, ...] = ()
+    steps: tuple[Step, ...] = ()
+    assumptions: Assumptions = Assumptions()
+    simulation: Simulation = Simulation()
+    local: Local | None = None
+    cohort: CohortSettings = CohortSettings()
+    outcome: OutcomeSettings | None = None
+    predictors: PredictorNames = PredictorNames()
+    equation: Equation | None = None
+    memo: Memo = Memo()
+
+    @property
+    def candidate_names(self) -> tuple[str, ...]:
+        """The described candidates, then x1, x2, … for the rest."""
+        named = [candidate.name for candidate in self.candidates]
+        spare = (f"x{number}" for number in range(len(named) + 1, 2 * self.paper.candidates + 2))
+        return (*named, *(name for name in spare if name not in named))[: self.paper.candidates]
+
+    @property
+    def model_file(self) -> ModelFile | None:
+        if self.outcome is None or self.equation is None:
+            return None
+        return ModelFile(
+            cohort=self.cohort,
+            outcome=self.outcome,
+            predictors=self.predictors,
+            equation=self.equation,
+            validation=ExternalSettings(seed=self.simulation.seed),
+        )
+
+
+class MemoFile(Section):
+    memo: Memo

@@ -1,0 +1,63 @@
+"""The sections that procedure, model and paper files share."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from auditor.declaration.fields import Day, Level, Name, Positive, Section, Text, Whole, fault
+
+
+class CohortSettings(Section):
+    source: Literal["observed", "simulated"] = "observed"
+    missing: tuple[Level, ...] = ()
+    missing_in: dict[Name, tuple[Level, ...]] = {}
+    patient: Name | None = None
+    sheet: Level | None = None
+    decimal: Literal[",", "."] | None = None
+    date_order: Literal["day_first", "month_first"] | None = None
+    mask_below: Annotated[Whole, Field(ge=0, le=100)] = 5
+
+
+class OutcomeSettings(Section):
+    column: Name
+    event: Level
+    label: Text | None = None
+    time: Name | None = None
+    start: Name | None = None
+    end: Name | None = None
+    horizon: Positive | None = None
+    time_unit: Literal["days", "weeks", "months", "years"] | None = None
+    ties: Literal["efron", "breslow"] = "efron"
+
+    @property
+    def has_time(self) -> bool:
+        return self.time is not None or self.start is not None
+
+    @model_validator(mode="after")
+    def _one_kind_of_follow_up(self) -> Self:
+        if (self.start is None) != (self.end is None) or (self.time and self.start):
+            raise fault("follow_up_columns")
+        if not self.has_time and (self.horizon or self.time_unit or self.ties != "efron"):
+            raise fault("needs_time")
+        return self
+
+
+class PredictorNames(Section):
+    categorical: dict[Name, Level] = {}
+    labels: dict[Name, Text] = {}
+    units: dict[Name, Text] = {}
+    level_labels: dict[Name, dict[Name, Text]] = {}
+
+
+class Memo(Section):
+    heading: Text | None = None
+    institution: Text | None = None
+    unit: Text | None = None
+    number: Text | None = None
+    date: Day | None = None
+    subject: Text | None = None
+    addressee: Text | None = None
+    reference: Text | None = None
+    recommendation: Text | None = None
+    author: Text | None = None
+    title: Text | None = None

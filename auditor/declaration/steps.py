@@ -1,0 +1,146 @@
+"""The steps of a procedure, and its final fit."""
+
+from typing import Annotated, Any, Literal, Self, TypeAlias
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from auditor.declaration.fields import Name, Positive, Probability, Real, Section, Whole, fault
+
+Test: TypeAlias = Literal["wald", "lr", "score"]
+Criterion: TypeAlias = Literal["wald", "lr", "score", "aic", "bic"]
+Preset: TypeAlias = Literal[
+    "Forward: LR", "Forward: Wald", "Backward: LR", "Backward: Wald", "Stata: stepwise", "R: step"
+]
+Names: TypeAlias = Annotated[tuple[Name, ...], Field(min_length=1)]
+
+
+class Impute(Section):
+    kind: Literal["impute"]
+    method: Literal["median", "regression"] = "median"
+
+
+class Log(Section):
+    kind: Literal["log"]
+    predictors: Names
+    add: Real = 0.0
+
+
+class Spline(Section):
+    kind: Literal["spline"]
+    predictors: Names
+    knots: Annotated[Whole, Field(ge=3, le=7)] = 4
+
+
+def _as_cut_points(value: object) -> object:
+    if value in ("youden", "median"):
+        return value
+    points = value if isinstance(value, list | tuple) else [value]
+    if not points or not all(type(point) in (int, float) and abs(point) < 1e300 for point in points):
+        raise fault("cut_points", found=str(value))
+    return sorted(set(points))
+
+
+class Cut(Section):
+    kind: Literal["cut"]
+    predictors: Names
+    at: Annotated[Literal["youden", "median"] | tuple[float, ...], BeforeValidator(_as_cut_points)]
+    equal_goes: Literal["below", "above"] = "below"
+
+
+class Interaction(Section):
+    kind: Literal["interaction"]
+    between: Annotated[tuple[Name, ...], Field(min_length=2, max_length=2)]
+
+
+class Screen(Section):
+    kind: Literal["screen"]
+    test: Test = "wald"
+    p: Probability
+
+
+class Best(Section):
+    kind: Literal["best"]
+    test: Test = "wald"
+    keep: Annotated[Whole, Field(ge=1)]
+
+
+class Decorrelate(Section):
+    kind: Literal["decorrelate"]
+    above: Probability
+    method: Literal["pearson", "spearman"] = "pearson"
+    keep: Literal["stronger", "first"] = "stronger"
+
+
+class OneWay(Section):
+    kind: Literal["backward", "forward"]
+    test: Criterion = "wald"
+    p: Probability | None = None
+
+    @model_validator(mode="after")
+    def _p_goes_with_a_test(self) -> Self:
+        if (self.p is None) != (self.test in ("aic", "bic")):
+            raise fault("p_needed" if self.p is None else "p_not_taken", test=self.test)
+        return self
+
+
+class Stepwise(Section):
+    """Selection in which a term can both leave and enter. A preset fills in the keys that are not given."""
+
+    kind: Literal["stepwise"]
+    preset: Preset | None = None
+    start: Literal["empty", "full"] = "empty"
+    enter: Criterion | Literal["never"] = "score"
+    remove: Criterion = "lr"
+    p_enter: Probability = 0.05
+    p_remove: Probability = 0.10
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_preset(cls, given: Any) -> Any:
+        match given.get("preset") if isinstance(given, dict) else None:
+            case "Forward: LR" | "Forward: Wald" | "Backward: LR" | "Backward: Wald" as spss:
+                direction, test = spss.lower().split(": ")
+                return {"start": "full" if direction == "backward" else "empty", "remove": test, **given}
+            case "Stata: stepwise":
+                if "p_remove" not in given:
+                    raise fault("stata_needs_p")
+                return {
+                    "start": "full",
+                    "enter": "wald" if "p_enter" in given else "never",
+                    "remove": "wald",
+                    **given,
+                }
+            case "R: step":
+                # Without a scope, step() only goes backward. enter = "aic" gives direction = "both".
+                return {"start": "full", "enter": "never", "remove": "aic", **given}
+        return given
+
+    @model_validator(mode="after")
+    def _rules_agree(self) -> Self:
+        by_information = {self.enter, self.remove} & {"aic", "bic"}
+        if by_information and self.enter not in ("never", self.remove):
+            raise fault("mixed_criteria")
+        if not by_information and self.enter != "never" and self.p_enter > self.p_remove:
+            raise fault("entry_above_removal", enter=self.p_enter, remove=self.p_remove)
+        return self
+
+
+Shaping: TypeAlias = Impute | Log | Spline | Cut | Interaction
+Selecting: TypeAlias = Screen | Best | Decorrelate | OneWay | Stepwise
+Step: TypeAlias = Annotated[Shaping | Selecting, Field(discriminator="kind")]
+
+
+class Fitting(Section):
+    fit: Literal["maximum_likelihood", "firth", "ridge", "lasso"] = "maximum_likelihood"
+    penalty: Positive | None = None
+    folds: Annotated[Whole, Field(ge=3, le=20)] = 10
+
+    @property
+    def is_tuned_kind(self) -> bool:
+        return self.fit in ("ridge", "lasso")
+
+    @model_validator(mode="after")
+    def _penalty_goes_with_its_fit(self) -> Self:
+        if self.penalty is not None and not self.is_tuned_kind:
+            raise fault("penalty_not_taken", fit=self.fit)
+        return self

@@ -1,0 +1,63 @@
+"""What is raised when the input cannot be used."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from auditor.language import Language, LanguageCode, system_language
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One fault: a stable code, the values that its message names, and the file that it is in."""
+
+    code: str
+    details: Mapping[str, object] = field(default_factory=dict)
+    file: str | None = None
+
+
+class AuditError(Exception):
+    """The job cannot be done as asked. `problems` holds every fault that was found."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def message(self, language: LanguageCode | None = None) -> str:
+        words = Language(language or system_language())
+        return "\n".join(
+            (f"{problem.file}: " if problem.file else "")
+            + words.say(f"error.{problem.code}", **problem.details)
+            for problem in self.problems
+        )
+
+    def __str__(self) -> str:
+        return self.message()
+
+
+def refusal(code: str, /, **details: object) -> AuditError:
+    return AuditError(Problem(code, details))
+
+
+def raise_any(problems: Iterable[Problem]) -> None:
+    if found := tuple(problems):
+        raise AuditError(*found)
+
+
+@contextmanager
+def collecting(problems: list[Problem]) -> Iterator[None]:
+    """Note a refusal and go on, so that all of a file's faults are reported at once."""
+    try:
+        yield
+    except AuditError as error:
+        problems.extend(error.problems)
+
+
+@contextmanager
+def in_file(name: str) -> Iterator[None]:
+    try:
+        yield
+    except AuditError as error:
+        raise AuditError(
+            *(replace(problem, file=problem.file or name) for problem in error.problems)
+        ) from None
