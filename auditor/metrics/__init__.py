@@ -1,0 +1,1 @@
+"""Measures of performance: arrays in, numbers out. An undefined measure is NaN."""

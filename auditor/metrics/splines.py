@@ -1,0 +1,34 @@
+"""Restricted cubic splines, in Harrell's form."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from auditor.arrays import Floats
+from auditor.metrics.ranking import quantiles
+
+SMALL_SAMPLE = 100
+
+
+def place_knots(values: Floats, weights: Floats, count: int) -> tuple[float, ...]:
+    """At Harrell's quantiles. Knots that coincide are merged, so there may be fewer than asked for."""
+    outer = 0.10 if count == 3 else 0.025 if count == 7 else 0.05
+    knots = quantiles(values, weights, np.linspace(outer, 1 - outer, count))
+    rows = weights.sum()
+    if 2 * 5 < rows < SMALL_SAMPLE:  # the fifth value from each end, as rms does
+        knots[[0, -1]] = quantiles(values, weights, np.array([4, rows - 5]) / (rows - 1))
+    knots.sort()
+    apart = np.diff(knots, prepend=-np.inf) > 1e-9 * (knots[-1] - knots[0])
+    return tuple(knots[apart].tolist())
+
+
+def spline_piece(values: Floats, knots: Sequence[float], piece: int) -> Floats:
+    """Non-linear column `piece`, from 1 to len(knots) − 2, in the units of the values."""
+
+    def cube(knot: float) -> Floats:
+        beyond = np.maximum(values - knot, 0.0)
+        return beyond * beyond * beyond
+
+    own, penultimate, last = knots[piece - 1], knots[-2], knots[-1]
+    tail = (cube(last) * (penultimate - own) - cube(penultimate) * (last - own)) / (last - penultimate)
+    return (cube(own) + tail) / (last - knots[0]) ** 2

@@ -1,0 +1,1 @@
+"""The fitting kernels. Design matrices are (columns, rows), and weights are frequencies."""

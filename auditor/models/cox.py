@@ -1,0 +1,95 @@
+"""Cox's partial likelihood. A row of weight w counts as w patients with tied times."""
+
+import math
+
+import numpy as np
+
+from auditor.arrays import Floats
+
+LOWEST_EXPONENT = -600.0
+
+
+class Cox:
+    """Rows are held latest first, so that a risk set is a running sum.
+
+    Each event is one *slot*. Of d tied events, Efron's slot number l leaves l/d of the tied patients
+    out of its risk set; Breslow's leaves none out.
+    """
+
+    constants = 0
+    null_intercept = 0.0
+
+    def __init__(self, time: Floats, event: Floats, weights: Floats, efron: bool, horizon: float) -> None:
+        self.weights = weights
+        self._order = np.lexsort((event, -time))
+        time, self._weights = time[self._order], weights[self._order]
+        self._event_weights = self._weights * event[self._order]
+        self._events = self._event_weights.nonzero()[0]
+        event_times = time[self._events]
+        self._first_tied = np.flatnonzero(np.diff(event_times, prepend=np.inf))
+        times = event_times[self._first_tied]
+        self._last_at_risk = (-time).searchsorted(-times, side="right") - 1
+        self._latest_survived = (-times).searchsorted(-time)
+        tied = np.add.reduceat(self._event_weights[self._events], self._first_tied).round().astype(np.intp)
+        self._slot = np.repeat(np.arange(len(times)), tied)
+        self._first_slot = tied.cumsum() - tied
+        self._left_out = (
+            efron * (np.arange(len(self._slot)) - self._first_slot[self._slot]) / tied[self._slot]
+        )
+        self.slot_times = times[self._slot]
+        self._by_horizon = self.slot_times <= horizon
+
+    def value(self, scores: Floats) -> Floats:
+        scores = self._relative(scores)
+        return scores @ self._event_weights - np.log(self._at_risk(self._weights * np.exp(scores))).sum(
+            axis=-1
+        )
+
+    def derivatives(self, x: Floats, scores: Floats, emphasis: Floats | None = None) -> tuple[Floats, Floats]:
+        """`emphasis` weighs each slot's part, for tests of effects that change with time.
+
+        It must be equal for tied slots.
+        """
+        x = x.take(self._order, axis=1)
+        hazards = self._weights * np.exp(self._relative(scores))
+        totals = self._at_risk(hazards)
+        means = self._at_risk(x * hazards) / totals
+        observed = self._event_weights
+        if emphasis is None:
+            emphasis = np.ones(1)
+        else:
+            observed = observed * np.append(emphasis[self._first_slot], 0.0)[self._latest_survived]
+        expected = hazards * self._exposure(emphasis / totals)
+        return x.dot(observed - expected), (x * expected).dot(x.T) - (means * emphasis).dot(means.T)
+
+    def single_steps(self, x: Floats, intercepts: Floats, slopes: Floats) -> tuple[Floats, Floats, Floats]:
+        hazards = self._weights * np.exp(self._relative(x * slopes[:, None]))
+        x = x.take(self._order, axis=1)
+        totals = self._at_risk(hazards)
+        means = self._at_risk(hazards * x) / totals
+        variance = 1.0 / (self._at_risk(hazards * x * x) / totals - means * means).sum(axis=1)
+        return np.zeros(len(x)), variance * (x.dot(self._event_weights) - means.sum(axis=1)), variance
+
+    def intercept_for(self, offset: Floats) -> float:
+        """The log of the baseline cumulative hazard at the horizon."""
+        totals = self._at_risk(self._weights * np.exp(self._relative(offset)))
+        return math.log(max(float((self._by_horizon / totals).sum()), 1e-300)) - float(offset.max())
+
+    def _relative(self, scores: Floats) -> Floats:
+        """In time order, and at most 0: only differences matter, and these cannot overflow."""
+        scores = scores.take(self._order, axis=-1)
+        return np.maximum(scores - scores.max(axis=-1, keepdims=True), LOWEST_EXPONENT)
+
+    def _at_risk(self, values: Floats) -> Floats:
+        """The sum over each slot's risk set."""
+        everyone = values.cumsum(axis=-1).take(self._last_at_risk, axis=-1)
+        tied = np.add.reduceat(values.take(self._events, axis=-1), self._first_tied, axis=-1)
+        return everyone.take(self._slot, axis=-1) - self._left_out * tied.take(self._slot, axis=-1)
+
+    def _exposure(self, increments: Floats) -> Floats:
+        """For each row, the sum of the increments of the slots in whose risk sets it is."""
+        per_time = np.add.reduceat(increments, self._first_slot)
+        exposure = np.append(per_time[::-1].cumsum()[::-1], 0.0)[self._latest_survived]
+        spared = np.add.reduceat(increments * self._left_out, self._first_slot)
+        exposure[self._events] -= spared[self._latest_survived[self._events]]
+        return exposure

@@ -1,0 +1,26 @@
+"""What the solvers need from a model family."""
+
+from typing import Protocol
+
+from auditor.arrays import Floats
+
+
+class Likelihood(Protocol):
+    """A family's log-likelihood for one outcome and one set of weights."""
+
+    weights: Floats
+    constants: int
+    """1 if the first row of a design is an intercept that is estimated with the rest, else 0."""
+    null_intercept: float
+
+    def value(self, scores: Floats) -> Floats:
+        """The log-likelihood of linear predictors (..., rows)."""
+
+    def derivatives(self, x: Floats, scores: Floats) -> tuple[Floats, Floats]:
+        """The gradient and the information matrix."""
+
+    def single_steps(self, x: Floats, intercepts: Floats, slopes: Floats) -> tuple[Floats, Floats, Floats]:
+        """For each column as a model of its own: both Newton steps, and the slope's variance."""
+
+    def intercept_for(self, offset: Floats) -> float:
+        """The intercept that makes these scores' risks right on average."""
