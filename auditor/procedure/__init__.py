@@ -1,0 +1,1 @@
+"""A procedure is a function from patients to a model. Its steps learn from those patients alone."""

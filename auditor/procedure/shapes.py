@@ -1,0 +1,86 @@
+"""Steps that give a predictor its shape, or add an interaction."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise, product
+
+import numpy as np
+
+from auditor.arrays import Floats
+from auditor.declaration.equation import Factor
+from auditor.declaration.steps import Cut, Interaction, Log, Spline
+from auditor.metrics.ranking import quantiles
+from auditor.metrics.splines import place_knots
+from auditor.procedure.bench import Bench
+from auditor.procedure.terms import Feature, Term
+
+
+def take_logs(bench: Bench, step: Log) -> Bench:
+    def features(name: str) -> list[Feature]:
+        label = f"log({name}{step.add:+.10g})" if step.add else f"log({name})"
+        return [Feature(label, (Factor(column=name, shape="log", add=step.add),))]
+
+    return _reshaped(bench, step.predictors, features)
+
+
+def add_splines(bench: Bench, step: Spline) -> Bench:
+    def features(name: str) -> list[Feature]:
+        knots = place_knots(bench.sample.column(name), bench.sample.weights, step.knots)
+        pieces = (
+            Factor(column=name, shape="spline", knots=knots, piece=it) for it in range(1, len(knots) - 1)
+        )
+        return [Feature(name + "'" * it.piece, (it,)) for it in (Factor(column=name), *pieces)]
+
+    return _reshaped(bench, step.predictors, features)
+
+
+def cut(bench: Bench, step: Cut) -> Bench:
+    sample = bench.sample
+    above, up_to = (">", "<=") if step.equal_goes == "below" else (">=", "<")
+
+    def points(values: Floats) -> Sequence[float]:
+        if step.at == "youden":
+            return [youden_cut(values, *bench.family.cases_and_controls(sample.outcome, sample.weights))]
+        return quantiles(values, sample.weights, np.array([0.5])).tolist() if step.at == "median" else step.at
+
+    def features(name: str) -> list[Feature]:
+        bands = []
+        for lower, upper in pairwise([*points(sample.column(name)), None]):
+            label = f"{name}{above}{lower:.10g}" + ("" if upper is None else f"&{up_to}{upper:.10g}")
+            factor = Factor(column=name, shape="band", lower=lower, upper=upper, equal_goes=step.equal_goes)
+            bands.append(Feature(label, (factor,)))
+        return bands
+
+    return _reshaped(bench, step.predictors, features)
+
+
+def youden_cut(values: Floats, cases: Floats, controls: Floats) -> float:
+    """The midpoint between neighbouring values that best parts cases from controls, either way round.
+
+    Of equally good ones, the lowest.
+    """
+    distinct, position = np.unique(values, return_inverse=True)
+    if len(distinct) == 1:
+        return float(distinct[0])
+    case_share, control_share = (np.bincount(position, side).cumsum() for side in (cases, controls))
+    index = np.abs(case_share * control_share[-1] - control_share * case_share[-1])[:-1]
+    best = int((index >= index.max() * (1 - 1e-12)).argmax())
+    return float(f"{(distinct[best] + distinct[best + 1]) / 2:.15g}")
+
+
+def interact(bench: Bench, step: Interaction) -> Bench:
+    """Nothing is added if an earlier step has dropped either predictor."""
+    terms = {term.name: term for term in bench.kept_terms}
+    if not all(name in terms for name in step.between):
+        return bench
+    pairs = product(*(terms[name].features for name in step.between))
+    features = tuple(Feature(f"{one.name}:{other.name}", one.factors + other.factors) for one, other in pairs)
+    return bench.with_terms([*terms.values(), Term(":".join(step.between), features, step.between)])
+
+
+def _reshaped(bench: Bench, names: Sequence[str], features: Callable[[str], list[Feature]]) -> Bench:
+    return bench.with_terms(
+        [
+            Term(term.name, tuple(features(term.name))) if term.name in names else term
+            for term in bench.kept_terms
+        ]
+    )

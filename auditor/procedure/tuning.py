@@ -1,0 +1,40 @@
+"""Choosing a penalty by cross-validation within the training sample."""
+
+import numpy as np
+
+from auditor.models.penalised import Penalised
+from auditor.procedure.bench import Bench
+from auditor.schemes import Stream, generator, stratified_folds
+
+PATIENCE = 4
+"""The search stops once this many weaker penalties in a row have done worse than the best."""
+TOLERANCE = 0.05
+
+
+def tuned_penalty(bench: Bench, problem: Penalised, folds: int, seed: int) -> float:
+    """The penalty with the best held-out log-likelihood. All copies of a patient share a fold.
+
+    Held-out likelihood is that of everyone less that of the training part (Verweij and van Houwelingen),
+    which is the plain sum for a logistic model and stays defined for a Cox model.
+    """
+    sample = bench.sample
+    path = problem.path(bench.likelihood)
+    fold = stratified_folds(sample.patient, sample.outcome.event, folds, generator(seed, Stream.TUNING, 0))
+    parts = (sample.weights * (fold != held_out) for held_out in range(folds))
+    training = [
+        bench.family.likelihood(sample.outcome, it)
+        for it in parts
+        if bench.family.can_fit(sample.outcome, it)
+    ]
+    starts = [problem.start(likelihood) for likelihood in training]
+    gains: list[float] = []
+    for penalty in path:
+        gain = 0.0
+        for at, likelihood in enumerate(training):
+            starts[at], _ = problem.fit(likelihood, penalty, starts[at], TOLERANCE)
+            scores = starts[at].dot(problem.x)
+            gain += float(bench.likelihood.value(scores) - likelihood.value(scores))
+        gains.append(gain)
+        if len(gains) - int(np.argmax(gains)) > PATIENCE:
+            break
+    return float(path[np.argmax(gains)])

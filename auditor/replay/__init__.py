@@ -1,0 +1,1 @@
+"""One round, and many in parallel. Workers import nothing heavier than this."""

@@ -1,0 +1,74 @@
+"""Running numbered rounds here or in worker processes, with the same results either way."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeAlias, TypeVar
+
+import joblib
+
+from auditor.errors import refusal
+
+T = TypeVar("T")
+Progress: TypeAlias = Callable[[str, int, int], None]
+"""Called with the stage's name, the rounds done and the rounds in all."""
+
+WORTH_STARTING = 1.2
+"""Seconds of work that make up for starting the worker processes."""
+ROWS_PER_BLOCK = 100_000
+LARGEST_BLOCK = 25
+
+
+def block_size(rows: int) -> int:
+    """It depends on the cohort alone, so sums are taken in the same order with any number of workers."""
+    return max(1, min(LARGEST_BLOCK, ROWS_PER_BLOCK // rows))
+
+
+@dataclass
+class Workers:
+    jobs: int = 1
+    progress: Progress | None = None
+    backend: str = "loky"
+    started: bool = False
+
+    def blocks(self, stage: str, work: Callable[[range], T], count: int, size: int) -> Iterator[T]:
+        """`work` on consecutive blocks of range(count), in order."""
+        blocks = [range(start, min(start + size, count)) for start in range(0, count, size)]
+        self.report(stage, 0, count)
+        for block, result in zip(blocks, self._results(work, blocks), strict=True):
+            self.report(stage, block.stop, count)
+            yield result
+
+    def each(self, stage: str, work: Callable[[int], T], count: int, size: int) -> list[T]:
+        return [
+            result for block in self.blocks(stage, partial(_each_of, work), count, size) for result in block
+        ]
+
+    def report(self, stage: str, done: int, count: int) -> None:
+        if self.progress:
+            self.progress(stage, done, count)
+
+    def _results(self, work: Callable[[range], T], blocks: Sequence[range]) -> Iterator[T]:
+        done = 0
+        while done < len(blocks) and not self.started:
+            began = time.perf_counter()
+            yield work(blocks[done])
+            done += 1
+            self.started = (
+                self.jobs > 1 and (time.perf_counter() - began) * (len(blocks) - done) > WORTH_STARTING
+            )
+        if done == len(blocks):
+            return
+        threads = {"inner_max_num_threads": 1} if self.backend == "loky" else {}
+        try:
+            with joblib.parallel_config(backend=self.backend, **threads):
+                parallel = joblib.Parallel(self.jobs, return_as="generator")
+            yield from parallel(joblib.delayed(work)(block) for block in blocks[done:])
+        except BrokenExecutor:
+            raise refusal("worker_died") from None
+
+
+def _each_of(work: Callable[[int], T], block: range) -> list[T]:
+    return [work(number) for number in block]
