@@ -1,0 +1,1 @@
+"""From rounds to the numbers of the evidence."""

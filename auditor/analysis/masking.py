@@ -1,0 +1,26 @@
+"""Withholding small counts, and enough others that subtraction cannot bring them back."""
+
+from collections.abc import Collection, Sequence
+
+
+def hidden_parts(parts: Sequence[Sequence[int]], below: int, already: Collection[int] = ()) -> set[int]:
+    """Which rows of a table to withhold, when each column's total is public.
+
+    A row goes if any of its counts is small. The smallest others follow, until at least two are gone
+    and what they add up to is not small in any column.
+    """
+    hidden = {at for at, row in enumerate(parts) if min(row) < below}.union(already)
+    others = sorted(set(range(len(parts))) - hidden, key=lambda at: (sum(parts[at]), at))
+    while hidden and others:
+        totals = [sum(column) for column in zip(*(parts[at] for at in hidden), strict=True)]
+        if len(hidden) > 1 and min(totals) >= below:
+            break
+        hidden.add(others.pop(0))
+    return hidden
+
+
+def masked_counts(counts: Sequence[int], below: int) -> list[int | None]:
+    """For counts whose sum may be public. A zero here only says that nobody was left out, so it stays."""
+    present = [at for at, count in enumerate(counts) if count]
+    hidden = {present[at] for at in hidden_parts([[counts[at]] for at in present], below)}
+    return [None if at in hidden else count for at, count in enumerate(counts)]

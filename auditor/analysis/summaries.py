@@ -1,0 +1,37 @@
+"""Summaries over rounds that leave out undefined values, and are NaN when none is left."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from auditor.arrays import Floats
+
+Z = 1.959963984540054
+
+
+def defined(values: Floats | Sequence[float]) -> Floats:
+    array = np.asarray(values, dtype=float)
+    return array[np.isfinite(array)]
+
+
+def mean(values: Floats | Sequence[float]) -> float:
+    return float(kept.mean()) if len(kept := defined(values)) else np.nan
+
+
+def median(values: Floats | Sequence[float]) -> float:
+    return float(np.median(kept)) if len(kept := defined(values)) else np.nan
+
+
+def sd(values: Floats | Sequence[float]) -> float:
+    return float(kept.std(ddof=1)) if len(kept := defined(values)) > 1 else np.nan
+
+
+def middle_95(values: Floats | Sequence[float]) -> tuple[float, float]:
+    if len(kept := defined(values)) < 2:
+        return np.nan, np.nan
+    lower, upper = np.quantile(kept, [0.025, 0.975]).tolist()
+    return lower, upper
+
+
+def to_significant(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")

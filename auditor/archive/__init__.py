@@ -1,0 +1,1 @@
+"""Evidence on disk: writing it whole, opening it again, and comparing it."""

@@ -1,0 +1,107 @@
+"""The evidence of a fixed equation tested on other patients."""
+
+from typing import Literal, TypeAlias
+
+from auditor.declaration.equation import Equation
+from auditor.declaration.files import ModelFile
+from auditor.evidence.account import CohortAccount
+from auditor.evidence.base import (
+    CalibrationError,
+    Curve,
+    DecisionCurve,
+    Header,
+    Interval,
+    Masked,
+    Number,
+    Record,
+)
+
+ExternalVerdict: TypeAlias = Literal[
+    "too_few",
+    "no_signal",
+    "needs_refit",
+    "needs_slope",
+    "needs_intercept",
+    "inconclusive",
+    "holds",
+    "no_risks",
+]
+Update: TypeAlias = Literal["original", "intercept", "slope", "refit"]
+
+
+class ExternalIntervals(Record):
+    c: Interval
+    slope: Interval
+    calibration_in_the_large: Interval
+    observed_expected: Interval
+    brier: Interval
+    auc: Interval
+
+
+class ExternalMeasures(Record):
+    """Without an intercept, only C, the slope and the AUC are defined."""
+
+    c: Number
+    slope: Number
+    calibration_in_the_large: Number
+    observed_expected: Number
+    brier: Number
+    auc: Number
+    intervals: ExternalIntervals
+
+
+class Group(Record):
+    name: str
+    rows: Masked
+    events: Masked
+    measures: ExternalMeasures | None
+    """None where the group's counts are withheld."""
+
+
+class UpdateTest(Record):
+    """A simpler update against the full refit."""
+
+    update: Update
+    chi2: float
+    df: int
+    p: float
+
+
+class Recalibration(Record):
+    intercept_only: Equation
+    intercept_and_slope: Equation | None
+    tests: tuple[UpdateTest, ...]
+    preferred: Update
+
+
+class External(ExternalMeasures):
+    intercept: Number
+    """Fitted together with the slope."""
+    observed_risk: float
+    expected_risk: Number
+    model_based_c: Number
+    calibration_error: CalibrationError | None
+    curve: Curve | None
+    decision: DecisionCurve | None
+    patients_needed: int | None
+    failed_rounds: int
+    recalibration: Recalibration
+    groups: tuple[Group, ...]
+
+
+class Origin(Record):
+    """The earlier run whose model this is."""
+
+    report_id: str
+    cohort_sha256: str
+    shrunken: bool
+    corrected_c: Number
+
+
+class ExternalEvidence(Header):
+    kind: Literal["external"] = "external"
+    verdict: ExternalVerdict = "inconclusive"
+    declaration: ModelFile
+    origin: Origin | None = None
+    cohort: CohortAccount
+    external: External

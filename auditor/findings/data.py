@@ -1,0 +1,49 @@
+"""What in the cohort itself could spoil an audit."""
+
+from collections.abc import Iterator
+
+from auditor.evidence.account import CohortAccount
+from auditor.evidence.base import Finding, Severity
+from auditor.evidence.run import FEWEST_EVENTS
+from auditor.findings.rules import found
+from auditor.language import rounded
+
+MANY_ROWS_LOST = 0.10
+EVENTS_PER_PARAMETER = 10
+
+
+def reading_findings(cohort: CohortAccount) -> Iterator[Finding]:
+    """These matter whether a model is built on the cohort or only tested on it."""
+    if (lost := cohort.rows_excluded / cohort.rows_read) > MANY_ROWS_LOST:
+        yield found(
+            "many_rows_lost", "warning", excluded=cohort.rows_excluded, read=cohort.rows_read, share=lost
+        )
+    for column in cohort.columns:
+        if column.suspect_code:
+            yield found("missing_code", "warning", [column.name], value=float(column.suspect_code))
+    yield from _by_trait(cohort, "level_like_missing", "level_like_missing", "warning")
+    yield from _by_trait(cohort, "value_labels", "labelled_numbers", "warning")
+    yield from _by_trait(cohort, "constant", "constant_column", "warning")
+
+
+def development_findings(cohort: CohortAccount) -> Iterator[Finding]:
+    yield from reading_findings(cohort)
+    for column in cohort.columns:
+        if column.c_alone is not None:
+            yield found("outcome_in_disguise", "critical", [column.name], c=column.c_alone)
+    if cohort.fewer_class < FEWEST_EVENTS:
+        yield found("very_few_events", "critical", events=cohort.fewer_class, fewest=FEWEST_EVENTS)
+    if rounded(cohort.events_per_parameter, 1) < EVENTS_PER_PARAMETER:
+        yield found(
+            "few_events", "warning", each=cohort.events_per_parameter, parameters=cohort.candidate_parameters
+        )
+    yield from _by_trait(cohort, "redundant", "redundant_column", "warning")
+    yield from _by_trait(cohort, "separates", "separation", "warning")
+    yield from _by_trait(cohort, "rare_level", "rare_level", "warning")
+    if cohort.patients < cohort.rows_analysed:
+        yield found("repeated_visits", "note", rows=cohort.rows_analysed, patients=cohort.patients)
+
+
+def _by_trait(cohort: CohortAccount, trait: str, code: str, severity: Severity) -> Iterator[Finding]:
+    if names := [column.name for column in cohort.columns if trait in column.traits]:
+        yield found(code, severity, names)

@@ -1,0 +1,24 @@
+"""What the rules share."""
+
+from collections.abc import Iterable
+
+from auditor.evidence.base import Finding, Severity
+from auditor.language import rounded
+
+NO_SIGNAL_C = 0.60
+LITTLE_OPTIMISM_SLOPE = 0.95
+
+
+def found(code: str, severity: Severity, names: Iterable[str] = (), **numbers: float | None) -> Finding:
+    return Finding(code=code, severity=severity, names=tuple(names), numbers=numbers)
+
+
+def shown(value: float | None) -> float:
+    """As page one prints it, so that no verdict contradicts its number. NaN fails every comparison."""
+    return float("nan") if value is None else float(rounded(value, 2))
+
+
+def by_severity(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(
+        sorted(findings, key=lambda finding: ("critical", "warning", "note").index(finding.severity))
+    )

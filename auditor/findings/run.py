@@ -1,0 +1,135 @@
+"""Findings of an internal validation, and the verdict that follows from them."""
+
+from collections.abc import Iterator
+
+from auditor.evidence.base import Finding
+from auditor.evidence.run import TROUBLED_SHARE, RunEvidence, RunVerdict
+from auditor.findings.data import development_findings
+from auditor.findings.rules import LITTLE_OPTIMISM_SLOPE, NO_SIGNAL_C, by_severity, found, shown
+
+MUCH_OPTIMISM_SLOPE = 0.90
+MUCH_OPTIMISM_C = 0.05
+REBUILD_SLOPE = 0.70
+TOO_FLAT_SLOPE = 1.10
+NEAR_PERFECT_C = 0.98
+MEMORISING_GAP = 0.15
+STABLY_SELECTED = 0.70
+OFTEN_SELECTED = 0.50
+FEW_ROUNDS = 200
+MANY_CHANGE_SIDES = 0.10
+HAZARDS_P = 0.05
+
+
+def concluded(evidence: RunEvidence) -> RunEvidence:
+    rules = (_model, _rounds, _optimism, _selection, _use)
+    findings = by_severity(
+        [*(it for rule in rules for it in rule(evidence)), *development_findings(evidence.cohort)]
+    )
+    evidence = evidence.model_copy(update={"findings": findings})
+    return evidence.model_copy(update={"verdict": _verdict(evidence)})
+
+
+def _verdict(evidence: RunEvidence) -> RunVerdict:
+    decisive: tuple[tuple[str, RunVerdict], ...] = (
+        ("outcome_in_disguise", "disguised_outcome"),
+        ("empty_model", "no_model"),
+        ("separated_model", "separated"),
+        ("very_few_events", "unreliable"),
+        ("unreliable_rounds", "unreliable"),
+        ("refit_disagrees", "unreliable"),
+        ("no_estimate", "unreliable"),
+        ("near_perfect", "near_perfect"),
+        ("no_signal", "no_signal"),
+        ("slope_not_positive", "no_signal"),
+    )
+    for code, verdict in decisive:
+        if evidence.finding(code):
+            return verdict
+    slope = shown(evidence.bootstrap.corrected.slope)
+    if slope < REBUILD_SLOPE:
+        return "rebuild"
+    if slope < LITTLE_OPTIMISM_SLOPE and shown(evidence.shrinkage.factor) < 1:
+        return "shrink"
+    return "little_optimism" if LITTLE_OPTIMISM_SLOPE <= slope <= TOO_FLAT_SLOPE else "miscalibrated"
+
+
+def _model(evidence: RunEvidence) -> Iterator[Finding]:
+    model = evidence.model
+    if "empty_model" in model.flags:
+        yield found("empty_model", "critical")
+    if model.separated:
+        yield found("separated_model", "critical", model.separated)
+    elif model.refit and not model.refit.agrees:
+        yield found("refit_disagrees", "critical", difference=model.refit.largest_difference)
+    tests = {name: p for name, p in (model.proportional_hazards or {}).items() if p is not None}
+    overall = tests.pop("", 1.0)
+    names = [name for name, p in tests.items() if p < HAZARDS_P]
+    if overall < HAZARDS_P or min(tests.values(), default=1) < HAZARDS_P / max(len(tests), 1):
+        yield found(
+            "hazards_not_proportional", "warning", names or [min(tests, key=tests.__getitem__)], p=overall
+        )
+    if evidence.declaration.validation.not_replayed:
+        yield found("not_replayed", "warning", count=len(evidence.declaration.validation.not_replayed))
+
+
+def _rounds(evidence: RunEvidence) -> Iterator[Finding]:
+    bootstrap = evidence.bootstrap
+    rounds = len(bootstrap.rounds)
+    if bootstrap.troubled > TROUBLED_SHARE * rounds:
+        yield found(
+            "unreliable_rounds", "critical", troubled=bootstrap.troubled, rounds=rounds, limit=TROUBLED_SHARE
+        )
+    elif bootstrap.troubled:
+        yield found("flagged_rounds", "note", troubled=bootstrap.troubled, rounds=rounds)
+    if bootstrap.corrected.slope is None and "empty_model" not in evidence.model.flags:
+        yield found("no_estimate", "critical")
+    if rounds < FEW_ROUNDS:
+        yield found("few_rounds", "warning", rounds=rounds, advised=FEW_ROUNDS)
+
+
+def _optimism(evidence: RunEvidence) -> Iterator[Finding]:
+    if "empty_model" in evidence.model.flags:
+        return
+    bootstrap, apparent_c = evidence.bootstrap, evidence.apparent.c
+    c, slope = bootstrap.corrected.c, bootstrap.corrected.slope
+    memorises = (
+        evidence.custom_procedure and shown(apparent_c) - shown(bootstrap.out_of_bag_c) > MEMORISING_GAP
+    )
+    if shown(apparent_c) >= NEAR_PERFECT_C or memorises:
+        yield found("near_perfect", "critical", apparent=apparent_c, c_632_plus=bootstrap.c_632_plus)
+        return
+    if shown(c) < NO_SIGNAL_C:
+        yield found("no_signal", "critical", c=c, limit=NO_SIGNAL_C)
+    if evidence.shrinkage.status == "not_positive":
+        yield found("slope_not_positive", "critical")
+    if shown(slope) < MUCH_OPTIMISM_SLOPE or shown(bootstrap.optimism.c) >= MUCH_OPTIMISM_C:
+        yield found("much_optimism", "warning", apparent=apparent_c, c=c, slope=slope)
+    if evidence.declaration.model.is_tuned_kind and evidence.k_fold:
+        yield found("penalised_slope", "note", slope=slope, k_fold=evidence.k_fold.slope)
+
+
+def _selection(evidence: RunEvidence) -> Iterator[Finding]:
+    bootstrap, terms = evidence.bootstrap, evidence.model.terms
+    if evidence.has_selection and bootstrap.model_sizes and terms:
+        wavering = [
+            name
+            for name, share in bootstrap.selection_frequency.items()
+            if (shown(share) < STABLY_SELECTED if name in terms else shown(share) > OFTEN_SELECTED)
+        ]
+        if wavering:
+            yield found("unstable_selection", "warning", wavering, same=bootstrap.model_sizes.same_as_final)
+
+
+def _use(evidence: RunEvidence) -> Iterator[Finding]:
+    if evidence.sample_size.required > evidence.cohort.rows_analysed:
+        yield found(
+            "sample_too_small",
+            "warning",
+            required=evidence.sample_size.required,
+            had=evidence.cohort.rows_analysed,
+        )
+    chosen = evidence.decision and evidence.decision.at_threshold
+    if chosen and chosen.net_benefit <= max(chosen.treat_all, 0):
+        yield found("no_net_benefit", "warning", threshold=chosen.threshold)
+    if evidence.instability and shown(evidence.instability.changing_sides) >= MANY_CHANGE_SIDES:
+        yield found("unstable_decisions", "warning", share=evidence.instability.changing_sides)
