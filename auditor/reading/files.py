@@ -1,0 +1,41 @@
+"""Bytes from a path, and text from bytes."""
+
+from pathlib import Path
+
+import chardet
+
+from auditor.errors import refusal
+
+MEBIBYTE = 1024**2
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        if (size := path.stat().st_size) > limit:
+            raise refusal("file_too_large", found=size // MEBIBYTE, limit=limit // MEBIBYTE)
+        with path.open("rb") as file:
+            raw = file.read(limit)
+    except FileNotFoundError:
+        raise refusal("file_not_found") from None
+    except OSError as error:
+        raise refusal(
+            "file_is_folder" if path.is_dir() else "file_unreadable", reason=error.strerror
+        ) from None
+    if not raw:
+        raise refusal("file_empty")
+    return raw
+
+
+def encoding_of(raw: bytes) -> str:
+    encodings = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1254"]
+    if not (encoding := chardet.detect(raw, include_encodings=encodings, max_bytes=len(raw))["encoding"]):
+        raise refusal("not_text")
+    return encoding
+
+
+def read_text(path: Path, limit: int) -> str:
+    raw = read_bytes(path, limit)
+    try:
+        return raw.decode(encoding_of(raw))
+    except UnicodeDecodeError:
+        raise refusal("not_text") from None
