@@ -54,7 +54,7 @@ def collecting(problems: list[Problem]) -> Iterator[None]:
 
 
 @contextmanager
-def in_file(name: str) -> Iterator[None]:
+def in_file(name: str | None) -> Iterator[None]:
     try:
         yield
     except AuditError as error:

@@ -22,6 +22,7 @@ class Stream(IntEnum):
     MATCHING = 7
     POPULATION = 8
     INNER = 9
+    FRESH = 10
 
 
 def generator(seed: int, stream: Stream, number: int) -> np.random.Generator:

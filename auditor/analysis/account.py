@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from auditor.analysis.masking import hidden_parts, masked_counts
-from auditor.arrays import Floats
+from auditor.arrays import Floats, Ints
 from auditor.cohort import Cohort
 from auditor.declaration.steps import Impute
 from auditor.evidence.account import CohortAccount, Column, FollowUp, LevelCount, Moments, Source
@@ -64,7 +64,7 @@ def describe(
     if without_predictor is None:  # the columns' counts would add up to it
         missing = {name: count and None for name, count in missing.items()}
     imputed = _level_counts(
-        cohort, np.isnan(cohort.values).any(axis=0) * 1.0, ("complete", "imputed"), below, False
+        cohort, np.where(np.isnan(cohort.values).any(axis=0), 1.0, 0.0), ("complete", "imputed"), below, False
     )[1:]
     complete = filled(cohort, learn_fills(cohort, Impute(kind="impute"))) if imputed else cohort
     yardstick, redundant = Yardstick(family, cohort.outcome), _redundant(complete)
@@ -183,7 +183,7 @@ def _redundant(cohort: Cohort) -> set[str]:
     return {it.factors[0].column for at, it in enumerate(features, 1) if at not in kept}
 
 
-def _suspect_code(distinct: Floats, counts: Floats) -> str | None:
+def _suspect_code(distinct: Floats, counts: Ints) -> str | None:
     """A value like 999 or −1 at one end of a column, far from the rest or alone in its sign."""
     if len(distinct) < 3:
         return None

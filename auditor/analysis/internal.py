@@ -50,7 +50,7 @@ class InternalValidation:
     def __init__(
         self, cohort: Cohort, account: CohortAccount, declaration: ProcedureFile, procedure: Procedure
     ) -> None:
-        model = procedure(cohort, with_errors=True)
+        model = procedure(cohort, reported=True)
         assert model is not None, "reading refuses a cohort with one outcome class"
         self.cohort, self.account, self.declaration, self.procedure = cohort, account, declaration, procedure
         self.model = model
@@ -58,10 +58,7 @@ class InternalValidation:
         self.yardstick = Yardstick(procedure.family, cohort.outcome)
         self.scored = self.yardstick.scored(model.scores(cohort))
         self.measures = apparent_measures(cohort, procedure, model)
-        likelihood = self.yardstick.likelihood
-        self.null_likelihood = float(likelihood.value(np.full(cohort.size, likelihood.null_intercept)))
-        gain = float(likelihood.value(self.scored.scores)) - self.null_likelihood
-        self.lr_chi2 = 0.0 if self.scored.ranking.is_constant else 2 * gain
+        self.lr_chi2 = 0.0 if self.scored.ranking.is_constant else self.yardstick.lr_chi2(self.scored.scores)
         self.parameters = int(np.count_nonzero(self.linear.coefficients[1:])) if self.linear else 0
 
     def results(self, resamples: Resamples, workers: Workers) -> RunResults:
@@ -183,7 +180,7 @@ class InternalValidation:
         return Apparent(
             **dict(performance(self.measures, self.cohort)),
             r2_cox_snell=self._r2_cox_snell,
-            r2_nagelkerke=self._r2_cox_snell / -math.expm1(2 * self.null_likelihood / self.cohort.size),
+            r2_nagelkerke=self._r2_cox_snell / -math.expm1(2 * yardstick.null_likelihood / self.cohort.size),
             scaled_brier=1 - self.measures[2] / (rate * (1 - rate)),
             calibration_in_the_large=yardstick.likelihood.intercept_for(self.scored.scores),
             observed_expected=rate / predicted.mean(),

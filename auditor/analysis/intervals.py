@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from auditor.analysis.optimism import Correction, apparent_measures
+from auditor.analysis.optimism import Correction, apparent_measures, within_range
 from auditor.analysis.summaries import Z, middle_95, sd
 from auditor.arrays import Floats
 from auditor.cohort import Cohort
@@ -31,7 +31,7 @@ def two_stage_limits(cohort: Cohort, procedure: Procedure, settings: Validation,
 
 
 def as_intervals(limits: Floats, cohort: Cohort) -> Intervals:
-    c, slope, brier, auc = limits.clip([[0], [-np.inf], [0], [0]], [[1], [np.inf], [1], [1]]).tolist()
+    c, slope, brier, auc = within_range(limits.T).T.tolist()
     return Intervals(c=c, slope=slope, brier=brier, auc=None if cohort.outcome.time is None else auc)
 
 

@@ -43,7 +43,7 @@ class Correction:
 
     @cached_property
     def corrected(self) -> Floats:
-        return (self.apparent - self.optimism).clip([0, -np.inf, 0, 0], [1, np.inf, 1, 1])
+        return within_range(self.apparent - self.optimism)
 
     @property
     def monte_carlo_error(self) -> Floats:
@@ -54,6 +54,11 @@ class Correction:
     def _slope_is_erratic(self) -> bool:
         """A heavily penalised round has a huge slope, so the median is used."""
         return self.procedure.is_penalty_tuned
+
+
+def within_range(measures: Floats) -> Floats:
+    """(..., measures). Only the slope is unbounded."""
+    return measures.clip([0, -np.inf, 0, 0], [1, np.inf, 1, 1])
 
 
 def apparent_measures(cohort: Cohort, procedure: Procedure, model: Model) -> Floats:

@@ -53,11 +53,7 @@ def sample_size(
     assumed = not adjusted_r2 > 0
     r2 = ASSUMED_SHARE_OF_R2 * largest if assumed else adjusted_r2
     sizes = criteria(r2, account.candidate_parameters, rate, has_time)
-    external = (
-        None
-        if scores is None
-        else max(validation_size(yardstick, scores), math.ceil(FEWEST_VALIDATION_EVENTS / rate))
-    )
+    external = None if scores is None else patients_to_validate(yardstick, scores)
     return SampleSize(
         required=max(sizes),
         criteria=sizes,
@@ -67,6 +63,11 @@ def sample_size(
         external_patients=external,
         external_events=None if external is None else math.ceil(external * rate - 1e-9),
     )
+
+
+def patients_to_validate(yardstick: Yardstick, scores: Floats) -> int:
+    for_events = math.ceil(FEWEST_VALIDATION_EVENTS / yardstick.outcome.event.mean() - 1e-9)
+    return max(validation_size(yardstick, scores), for_events)
 
 
 def validation_size(yardstick: Yardstick, scores: Floats) -> int:

@@ -67,7 +67,7 @@ def shrinkage(
     which = "candidates" if selects(declaration.steps) else "final"
     by_heuristic = of_candidates if which == "candidates" else of_final
     factor = by_heuristic if declaration.validation.shrinkage == "heuristic" else corrected_slope
-    common = {
+    common: dict[str, object] = {
         "heuristic_candidates": of_candidates,
         "heuristic_final": of_final,
         "heuristic_that_applies": which if applies else None,

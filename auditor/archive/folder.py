@@ -11,15 +11,17 @@ from pathlib import Path
 from auditor.errors import refusal
 
 EVIDENCE = "evidence.json"
-OUR_FILE = re.compile(r"(memo|review|cover|manuscript|figure-\w+)-(tr|en)\.(pdf|txt|svg)|evidence\.json")
+DECLARATION = "declaration.toml"
+OUR_FILE = re.compile(
+    r"(memo|review|cover|manuscript|figure-\w+)-(tr|en)\.(pdf|txt|svg)|evidence\.json"
+    r"|(shrunken-model|fitted-model|recalibrated-intercept|recalibrated-slope)\.toml"
+)
 
 
 def earlier_results(folder: Path) -> list[str]:
-    return (
-        sorted(path.name for path in folder.glob("*") if OUR_FILE.fullmatch(path.name))
-        if folder.is_dir()
-        else []
-    )
+    names = sorted(path.name for path in folder.glob("*") if OUR_FILE.fullmatch(path.name))
+    # On its own, a file of this name is the user's.
+    return [*names, DECLARATION] if EVIDENCE in names and (folder / DECLARATION).is_file() else names
 
 
 def check_writable(folder: Path) -> None:
@@ -35,13 +37,17 @@ def refuse_to_replace(folder: Path, names: Iterable[str]) -> None:
         raise refusal("results_exist", folder=str(folder), name=present[0])
 
 
-def write_whole(folder: Path, files: Mapping[str, bytes], force: bool) -> None:
-    """With new evidence, documents of the old evidence go too, so that a folder never mixes two audits."""
+def write_whole(folder: Path, files: Mapping[str, bytes], force: bool, alone: bool) -> None:
+    """With new evidence, documents of the old evidence go too, so that a folder never mixes two audits.
+
+    Files that must stand `alone` are anonymous ones, which no memo may lie beside.
+    """
     try:
         changed = {name: data for name, data in files.items() if not _holds(folder / name, data)}
-        outdated = (
-            [name for name in earlier_results(folder) if name not in files] if EVIDENCE in changed else []
-        )
+        others = [name for name in earlier_results(folder) if name not in files]
+        outdated = [
+            name for name in others if EVIDENCE in changed or (alone and not name.startswith("review"))
+        ]
         if not force:
             refuse_to_replace(folder, [*changed, *outdated])
         _swap(folder, changed, outdated)

@@ -19,7 +19,7 @@ def evidence_bytes(evidence: Evidence) -> bytes:
     return evidence.model_dump_json(indent=1).encode() + b"\n"
 
 
-def toml_bytes(declaration: BaseModel, comment: str) -> bytes:
+def toml_bytes(declaration: BaseModel, report_id: str) -> bytes:
     """A file that the program reads back as the same declaration."""
     content = declaration.model_dump(exclude_defaults=True)
     # A preset fills in whatever is absent, so steps are written out in full.
@@ -29,7 +29,7 @@ def toml_bytes(declaration: BaseModel, comment: str) -> bytes:
     ]:
         if steps := getattr(holder, "steps", ()):
             section["steps"] = [step.model_dump(exclude_none=True) for step in steps]
-    return ("".join(f"# {line}\n" for line in comment.splitlines()) + "\n" + tomli_w.dumps(content)).encode()
+    return f"# auditor {report_id}\n\n{tomli_w.dumps(content)}".encode()
 
 
 def is_evidence(raw: bytes) -> bool:

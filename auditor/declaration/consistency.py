@@ -1,5 +1,6 @@
 """Faults that only show when the parts of a declaration are read together."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
@@ -82,6 +83,11 @@ def paper_problems(file: PaperFile) -> Iterator[Problem]:
     yield from _size_problems("paper", paper.patients, paper.events)
     if paper.candidates >= paper.patients / 2:
         yield Problem("candidates_for_patients", {"candidates": paper.candidates, "patients": paper.patients})
+    rate = paper.events / paper.patients
+    if paper.lr_chi2 and 0 < rate < 1:
+        perfect = -2 * paper.patients * (rate * math.log(rate) + (1 - rate) * math.log(1 - rate))
+        if paper.lr_chi2 >= perfect:
+            yield Problem("chi2_impossible", {"found": paper.lr_chi2, "largest": perfect})
     counts = {
         "paper.selected": paper.selected or 0,
         "candidates": len(file.candidates),

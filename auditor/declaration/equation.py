@@ -69,6 +69,10 @@ class Equation(Section):
     def names(self) -> tuple[str, ...]:
         return (*self.coefficients, *self.odds_ratios, *self.hazard_ratios)
 
+    @property
+    def gives_risks(self) -> bool:
+        return self.intercept is not None or self.baseline_survival is not None
+
     def factors(self, name: str, categorical: Iterable[str]) -> tuple[Factor, ...]:
         return self.derived.get(name) or (plain_factor(name, categorical),)
 

@@ -81,6 +81,10 @@ class Summary(Section):
     citation: Text | None = None
     outcome: Text | None = None
 
+    @property
+    def events_per_candidate(self) -> float:
+        return min(self.events, self.patients - self.events) / self.candidates
+
 
 class Described(Section):
     """A candidate as the paper's first table gives it."""

@@ -31,7 +31,7 @@ class Spline(Section):
     knots: Annotated[Whole, Field(ge=3, le=7)] = 4
 
 
-def _as_cut_points(value: object) -> object:
+def _as_cut_points(value: Any) -> object:
     if value in ("youden", "median"):
         return value
     points = value if isinstance(value, list | tuple) else [value]

@@ -11,12 +11,12 @@ from auditor.evidence.base import (
     DecisionCurve,
     Header,
     Interval,
-    Masked,
     Number,
     Record,
 )
 
 ExternalVerdict: TypeAlias = Literal[
+    "same_patients",
     "too_few",
     "no_signal",
     "needs_refit",
@@ -52,10 +52,9 @@ class ExternalMeasures(Record):
 
 class Group(Record):
     name: str
-    rows: Masked
-    events: Masked
-    measures: ExternalMeasures | None
-    """None where the group's counts are withheld."""
+    rows: int
+    events: int
+    measures: ExternalMeasures
 
 
 class UpdateTest(Record):
@@ -87,6 +86,8 @@ class External(ExternalMeasures):
     failed_rounds: int
     recalibration: Recalibration
     groups: tuple[Group, ...]
+    groups_withheld: int
+    """Too small to report, even by name."""
 
 
 class Origin(Record):
@@ -105,3 +106,7 @@ class ExternalEvidence(Header):
     origin: Origin | None = None
     cohort: CohortAccount
     external: External
+
+    @property
+    def tested(self) -> ModelFile:
+        return self.declaration

@@ -34,6 +34,7 @@ def report_id(evidence: Evidence) -> str:
         evidence.cohort and evidence.cohort.sha256,
         isinstance(evidence, RunEvidence)
         and [evidence.bootstrap.resamples_sha256, evidence.custom_procedure],
+        isinstance(evidence, ExternalEvidence) and evidence.origin and evidence.origin.model_dump(),
     ]
     digest = hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest().upper()
     return f"{digest[:4]}-{digest[4:8]}-{digest[8:12]}"

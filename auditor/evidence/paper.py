@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias
 
-from auditor.declaration.files import PaperFile
+from auditor.declaration.files import ModelFile, PaperFile
 from auditor.evidence.account import CohortAccount
 from auditor.evidence.base import Header, Interval, Number, Record
 from auditor.evidence.external import External
@@ -10,6 +10,7 @@ from auditor.evidence.external import External
 PaperVerdict: TypeAlias = Literal[
     "overfitted", "little_optimism", "local_below", "local_above", "local_within", "local_undecided"
 ]
+Position: TypeAlias = Literal["below", "within", "above"]
 
 
 class TableMeasures(Record):
@@ -34,7 +35,8 @@ class Scenario(Record):
     true_c: Number
     true_slope: Number
     selected: Number
-    slope_range: Interval
+    true_slope_range: Interval
+    local_slope_range: Interval
 
 
 class Simulated(Record):
@@ -50,7 +52,7 @@ class Simulated(Record):
     troubled_share: float
     true_slope_range: Interval
     local_slope_range: Interval
-    """With the local cohort's sampling error if its size is known; otherwise `true_slope_range`."""
+    """With the local cohort's sampling error if that is known; otherwise `true_slope_range`."""
     sensitivity: tuple[Scenario, ...]
 
 
@@ -73,7 +75,7 @@ class LocalComparison(Record):
     events: int | None
     interval: Interval | None
     interval_source: Literal["cohort", "declared", "approximate"] | None
-    position: Literal["below", "within", "above"]
+    position: Position
     share_as_extreme: float
     """Of the draws, those at least as far out on the local slope's side."""
     draws: int
@@ -89,3 +91,7 @@ class PaperEvidence(Header):
     local: LocalComparison | None = None
     cohort: CohortAccount | None = None
     external: External | None = None
+
+    @property
+    def tested(self) -> ModelFile | None:
+        return self.declaration.model_file

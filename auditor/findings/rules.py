@@ -1,8 +1,8 @@
 """What the rules share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from auditor.evidence.base import Finding, Severity
+from auditor.evidence.base import DecisionCurve, Finding, Severity
 from auditor.language import rounded
 
 NO_SIGNAL_C = 0.60
@@ -22,3 +22,9 @@ def by_severity(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(
         sorted(findings, key=lambda finding: ("critical", "warning", "note").index(finding.severity))
     )
+
+
+def benefit_findings(decision: DecisionCurve | None) -> Iterator[Finding]:
+    chosen = decision.at_threshold if decision else None
+    if chosen and chosen.net_benefit <= max(chosen.treat_all, 0) + 1e-12:
+        yield found("no_net_benefit", "warning", threshold=chosen.threshold)

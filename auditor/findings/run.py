@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from auditor.evidence.base import Finding
 from auditor.evidence.run import TROUBLED_SHARE, RunEvidence, RunVerdict
 from auditor.findings.data import development_findings
-from auditor.findings.rules import LITTLE_OPTIMISM_SLOPE, NO_SIGNAL_C, by_severity, found, shown
+from auditor.findings.rules import (
+    LITTLE_OPTIMISM_SLOPE,
+    NO_SIGNAL_C,
+    benefit_findings,
+    by_severity,
+    found,
+    shown,
+)
 
 MUCH_OPTIMISM_SLOPE = 0.90
 MUCH_OPTIMISM_C = 0.05
@@ -128,8 +135,6 @@ def _use(evidence: RunEvidence) -> Iterator[Finding]:
             required=evidence.sample_size.required,
             had=evidence.cohort.rows_analysed,
         )
-    chosen = evidence.decision and evidence.decision.at_threshold
-    if chosen and chosen.net_benefit <= max(chosen.treat_all, 0):
-        yield found("no_net_benefit", "warning", threshold=chosen.threshold)
+    yield from benefit_findings(evidence.decision)
     if evidence.instability and shown(evidence.instability.changing_sides) >= MANY_CHANGE_SIDES:
         yield found("unstable_decisions", "warning", share=evidence.instability.changing_sides)

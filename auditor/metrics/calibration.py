@@ -66,7 +66,7 @@ class Smoother:
         return expit(fit.coefficients.dot(self._basis(bounded_logit(at))))
 
     def _basis(self, logits: Floats) -> Floats:
-        columns = [np.ones(len(logits))]
+        columns: list[Floats] = [np.ones(len(logits))]
         if self._varies:
             columns.append(logits)
         if self._bends:

@@ -6,6 +6,7 @@ from auditor.arrays import Floats, Ints
 
 TIE = 1e-11
 """Scores closer than this tie, so equal predictors tie whatever the order of summation."""
+MOST_PAIRED = 2000
 
 
 class Ranking:
@@ -60,3 +61,12 @@ def quantiles(values: Floats, weights: Floats, shares: Floats) -> Floats:
     lower = values[reach.searchsorted(below, side="right")]
     upper = values[np.minimum(reach.searchsorted(below + 1, side="right"), len(values) - 1)]
     return lower + (position - below) * (upper - lower)
+
+
+def proportional_hazards_concordance(scores: Floats) -> float:
+    """The same for a Cox model (Gönen and Heller 2005), over at most `MOST_PAIRED` evenly ranked scores."""
+    if len(scores) > MOST_PAIRED:
+        scores = np.quantile(scores, (np.arange(MOST_PAIRED) + 0.5) / MOST_PAIRED)
+    count = len(scores)
+    agreement = 1 / (1 + np.exp(-np.abs(scores[:, None] - scores)))
+    return float((agreement.sum() - count / 2) / (count * (count - 1)))

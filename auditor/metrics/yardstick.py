@@ -74,6 +74,13 @@ class Yardstick:
         everyone = Weighting(self.everyone[None], self.cases[None], self.controls[None])
         return Measures(*(float(values[0]) for values in self.measure(self.scored(scores), everyone)))
 
+    @cached_property
+    def null_likelihood(self) -> float:
+        return float(self.likelihood.value(np.full(len(self.everyone), self.likelihood.null_intercept)))
+
+    def lr_chi2(self, scores: Floats) -> float:
+        return 2 * (float(self.likelihood.value(scores)) - self.null_likelihood)
+
     def slope(self, scores: Floats, weights: Floats | None = None) -> float:
         if not self.family.can_fit(self.outcome, self.everyone if weights is None else weights):
             return np.nan

@@ -29,7 +29,7 @@ def fit_firth(event: Floats, weights: Floats, x: Floats) -> Fit:
     for _ in range(ITERATIONS):
         risks = expit(scores)
         variance = risks * (1 - risks)
-        leverage = weights * variance * np.vecdot(x, solve(information, x), axis=0)
+        leverage = weights * variance * (x * solve(information, x)).sum(axis=0)
         # The penalty acts as extra patients, `leverage` of them per row, half with the event.
         step = solve(
             information + (x * (leverage * variance)).dot(x.T), gradient + x.dot(leverage * (0.5 - risks))

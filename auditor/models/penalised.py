@@ -43,7 +43,7 @@ class Penalised:
             gradient, information = likelihood.derivatives(self.x, coefficients.dot(self.x))
             if self.is_lasso:
                 linear = gradient + information.dot(coefficients)
-                step = _lasso_quadratic(information, linear, prices, coefficients) - coefficients
+                step: Floats = _lasso_quadratic(information, linear, prices, coefficients) - coefficients
             else:
                 step = solve(information + np.diag(prices), gradient - prices * coefficients)
             shift = float(np.abs(step.dot(self.x)).max())

@@ -38,7 +38,7 @@ def filled(cohort: Cohort, fills: Mapping[str, Fill]) -> Cohort:
     if not fills:
         return cohort
     gaps = np.isnan(cohort.values)
-    has_gaps = gaps.any(axis=1)
+    has_gaps = np.asarray(gaps.any(axis=1))
     needed = {name: cohort.variables[name] for name in fills if name in cohort.variables}
     needed = {name: variable for name, variable in needed.items() if has_gaps[variable.row]}
     typical = replace(cohort, values=cohort.values.copy())

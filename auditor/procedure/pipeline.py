@@ -13,8 +13,8 @@ from auditor.procedure.imputation import filled, learn_fills
 from auditor.procedure.model import Model, Rule
 from auditor.procedure.terms import Term
 
-FinalFit = Callable[[Bench, bool], Rule]
-"""Takes the bench, and whether standard errors are wanted."""
+FinalFit = Callable[[Bench, bool], Rule | None]
+"""Takes the bench, and whether this is the model to be reported. None if a round's fit fails."""
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,13 @@ class Procedure:
     fit: FinalFit
     forced: tuple[str, ...] = ()
 
-    def __call__(self, sample: Cohort, with_errors: bool = False) -> Model | None:
-        """None if the sample has one outcome class only."""
+    def __call__(self, sample: Cohort, reported: bool = False) -> Model | None:
+        """None if the sample has one outcome class only, or the fit fails."""
         if not self.family.can_fit(sample.outcome, sample.weights):
             return None
         bench = self.prepare(sample)
-        rule = self.fit(bench, with_errors)
+        if (rule := self.fit(bench, reported)) is None:
+            return None
         if not any(term.features for term in bench.kept_terms):
             bench.flags.add("empty_model")
         return Model(bench.kept_terms, rule, bench.fills, frozenset(bench.flags))

@@ -24,7 +24,7 @@ CENTURY_PIVOT = 69
 
 
 def _months() -> dict[str, int]:
-    names = (get_month_names(width, locale=it) for it in ("tr", "en") for width in ("wide", "abbreviated"))  # type: ignore[arg-type]
+    names = (get_month_names(width, locale=it) for it in ("tr", "en") for width in ("wide", "abbreviated"))
     return {fold(name): number for table in names for number, name in table.items()}
 
 

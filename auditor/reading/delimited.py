@@ -91,7 +91,7 @@ def _holds_a_row(cell: str, separator: str, width: int) -> bool:
 
 
 def _same_width(rows: Iterator[Row], header: Row, ends_whole: bool) -> Iterator[Row]:
-    """Some programs leave out a line's last empty cells. In a file that keeps them, a short line has lost one."""
+    """Some programs leave out a line's last empty cells. Where they are kept, a short line has lost one."""
     width = len(header[1])
     named = max(at for at, name in enumerate(header[1], 1) if name.strip())
     first_short: Row | None = None

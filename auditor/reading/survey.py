@@ -17,12 +17,14 @@ from auditor.reading.table import Cells, Table
 
 MOST_LEVELS = 12
 LONGEST_LEVEL = 60
-IDENTIFIER_WORDS = frozenset(
-    ["id", "no", "nr", "tc", "tckn", "tcno", "kimlik", "protokol", "dosya", "sira", "barkod", "mrn", "ssn", "telefon", "tel", "gsm", "phone", "email", "eposta", "adres", "address", "identifier", "rowname"]
-)
-NAME_WORDS = frozenset(
-    ["ad", "adi", "soyad", "soyadi", "adsoyad", "adisoyadi", "isim", "ismi", "soyisim", "name", "surname", "firstname", "lastname"]
-)
+IDENTIFIER_WORDS = frozenset({
+    "id", "no", "nr", "tc", "tckn", "tcno", "kimlik", "protokol", "dosya", "sira", "barkod", "mrn", "ssn",
+    "telefon", "tel", "gsm", "phone", "email", "eposta", "adres", "address", "identifier", "rowname",
+})  # fmt: skip
+NAME_WORDS = frozenset({
+    "ad", "adi", "soyad", "soyadi", "adsoyad", "adisoyadi", "isim", "ismi", "soyisim",
+    "name", "surname", "firstname", "lastname",
+})  # fmt: skip
 Reason = Literal["identifier", "name", "date", "text", "constant", "mostly_missing", "twice", "unreadable"]
 
 

@@ -11,6 +11,7 @@ import joblib
 
 from auditor.errors import refusal
 
+S = TypeVar("S")
 T = TypeVar("T")
 Progress: TypeAlias = Callable[[str, int, int], None]
 """Called with the stage's name, the rounds done and the rounds in all."""
@@ -45,6 +46,10 @@ class Workers:
         return [
             result for block in self.blocks(stage, partial(_each_of, work), count, size) for result in block
         ]
+
+    def side_by_side(self, stage: str, work: Callable[[S], T], items: Sequence[S]) -> list[T]:
+        self.report(stage, 0, len(items))
+        return [work(item) for item in items]
 
     def report(self, stage: str, done: int, count: int) -> None:
         if self.progress:

@@ -51,7 +51,7 @@ def _values(view: View, evidence: Evidence) -> dict[str, object]:
             decisive = evidence.finding("outcome_in_disguise") or evidence.finding("separated_model")
             size = evidence.sample_size
             return {
-                "grade": view.discrimination(evidence.headline_c),
+                **view.discrimination(evidence.headline_c),
                 "cut": cut_in_weights(evidence.shrinkage.factor),
                 "names": view.labels(decisive.names if decisive else (), 3),
                 "size": view.say("word.validation_size", patients=_round_up(size.external_patients))
@@ -59,7 +59,7 @@ def _values(view: View, evidence: Evidence) -> dict[str, object]:
                 else "",
             }
         case ExternalEvidence():
-            return {"grade": view.discrimination(evidence.external.c)}
+            return {**view.discrimination(evidence.external.c)}
         case PaperEvidence():
             return {"cut": cut_in_weights(evidence.shrinkage.factor)}
 

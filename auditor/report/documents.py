@@ -10,11 +10,11 @@ from auditor.language import LanguageCode
 from auditor.report import fonts
 from auditor.report.drawing import Chart, as_svg
 from auditor.report.figures import figures
-from auditor.report.pages import OwnTemplates, environment, is_simulated
+from auditor.report.pages import OwnTemplates, environment
 from auditor.report.pdf import Typesetter
 from auditor.report.view import View
 
-LETTER_SIZES = (11.5, 11, 10.5, 10, 9.5, 9)
+LETTER_SIZES = (11, 10.5, 10, 9.5, 9)
 """Page one is set in the largest of these, in points, at which it fits."""
 REVIEW_FIGURES = ("calibration", "story")
 
@@ -30,7 +30,9 @@ class Edition:
             evidence = self.evidence
             view = View(self.own.words(language), evidence.declaration, evidence.cohort, evidence)
             chart = Chart(view, fonts.printable())
-            mark = view.say("page.figure_simulated") if is_simulated(evidence) else ""
+            mark = (
+                view.say("page.figure_simulated") if evidence.declaration.cohort.source == "simulated" else ""
+            )
             is_memo = self.own.document == "memo"
             drawings = {
                 name: as_svg(draw, mark)
@@ -66,12 +68,8 @@ class Edition:
         if self.own.document == "review":
             document = laid_out("review/review.html.j2")
         else:
-            fitting = (
-                size
-                for size in LETTER_SIZES
-                if len(laid_out("memo.html.j2", size=size, annex=False).pages) == 1
-            )
-            if (size := next(fitting, None)) is None:
+            layouts = (laid_out("memo.html.j2", size=size) for size in LETTER_SIZES)
+            document = next((it for it in layouts if "annex" in it.pages[1].anchors), None)
+            if document is None:
                 raise refusal("page_one_overflows")
-            document = laid_out("memo.html.j2", size=size, annex=True)
         return typesetter.write(document, self.attached, evidence.created, evidence.report_id)

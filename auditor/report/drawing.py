@@ -46,6 +46,9 @@ class Chart:
         """At most two lines. The tables have every label in full."""
         return textwrap.fill(self.printable(label), width, max_lines=2, placeholder=" …")
 
+    def beside(self, axes: Axes, row: int, text: str, **style: Any) -> None:
+        axes.text(1.03, row, text, transform=axes.get_yaxis_transform(), va="center_baseline", **style)
+
     def rows(self, axes: Axes, labels: Sequence[str], slots: int | None = None) -> None:
         axes.set_yticks(range(len(labels)), labels, linespacing=0.85)
         axes.set_ylim((slots or len(labels)) - 0.4, -0.6)

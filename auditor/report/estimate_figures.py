@@ -11,10 +11,8 @@ from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
 from auditor.evidence.paper import PaperEvidence
 from auditor.evidence.run import RunEvidence
 from auditor.report.drawing import FULL_WIDTH, GREY, LIGHT, Chart, row_height, values
-from auditor.report.estimates import Estimate, effect_label
+from auditor.report.estimates import MOST_CANDIDATES, MOST_EFFECTS, Estimate, effect_label
 
-MOST_CANDIDATES = 30
-MOST_EFFECTS = 14
 SLOPE_WINDOW = (-1.0, 3.0)
 
 
@@ -28,6 +26,8 @@ def side_by_side(chart: Chart, rows: Sequence[Estimate]) -> Figure:
             if value is not None:
                 axes.plot(values(limits or ()), [at] * len(limits or ()), linewidth=0.9)
                 axes.plot(value, at, "o", markerfacecolor="black" if row.is_result else "white")
+                weight = "bold" if row.is_result else "normal"
+                chart.beside(axes, at, chart.view.words.number(value, 3), fontweight=weight)
     low, high = slope_axes.get_xlim()
     slopes = [1.0, *(row.slope for row in rows if row.slope is not None)]
     slope_axes.set_xlim(
@@ -82,7 +82,9 @@ def ratios(chart: Chart, evidence: RunEvidence) -> Figure:
         color=GREY,
         linewidth=0.8,
     )
-    axes.plot([it.ratio for it in effects], rows, "o", markerfacecolor="white", label=chart.say("as_fitted"))
+    axes.plot(
+        values([it.ratio for it in effects]), rows, "o", markerfacecolor="white", label=chart.say("as_fitted")
+    )
     if evidence.shrinkage.status == "applied":
         axes.plot(
             values([it.shrunken for it in effects]), rows, "D", markersize=3, label=chart.say("shrunken")
@@ -118,7 +120,7 @@ def story(chart: Chart, evidence: PaperEvidence) -> Figure:
         ("story_apparent", 1.0, None),
         ("story_expected", simulated.mean.true_slope, simulated.true_slope_range),
     ]
-    if local and local.patients:
+    if local and local.interval:
         rows.append(("story_range", None, simulated.local_slope_range))
     if local:
         rows.append(("story_local", local.slope, local.interval))
@@ -137,10 +139,10 @@ def story(chart: Chart, evidence: PaperEvidence) -> Figure:
             )
         if slope is not None:
             axes.plot(slope, at, "o", markerfacecolor="black" if is_local else "white", markersize=5)
-        text = " ".join(
-            filter(None, [slope is not None and words.number(slope, 2), limits and f"({words.span(limits)})"])
+        text = ("" if slope is None else f"{words.number(slope, 2)} ") + (
+            f"({words.span(limits)})" if limits else ""
         )
-        axes.text(1.02, at, text, transform=axes.get_yaxis_transform(), va="center_baseline")
+        chart.beside(axes, at, text)
     chart.rows(axes, [chart.say(key, local=local) for key, _, _ in rows])
     chart.numbers(axes.xaxis, most=8)
     axes.set_xlabel(chart.say("slope"))

@@ -4,8 +4,12 @@ from typing import NamedTuple
 
 from auditor.declaration.equation import Equation
 from auditor.evidence.base import Interval
+from auditor.evidence.external import ExternalMeasures
 from auditor.evidence.run import Effect, RunEvidence
 from auditor.report.view import View
+
+MOST_CANDIDATES = 30
+MOST_EFFECTS = 14
 
 
 class Estimate(NamedTuple):
@@ -45,6 +49,10 @@ def methods(view: View, evidence: RunEvidence) -> list[Estimate]:
     return rows
 
 
+def measured(label: str, measures: ExternalMeasures) -> Estimate:
+    return Estimate(label, measures.c, measures.slope, measures.intervals.c, measures.intervals.slope)
+
+
 def step_of(view: View, effect: Effect, equation: Equation) -> str:
     """The rise that a ratio is for: "10 mmHg", "doubling", or nothing for a level."""
     factor = equation.factors(effect.name, view.declaration.predictors.categorical)[0]
@@ -59,3 +67,12 @@ def effect_label(view: View, effect: Effect, equation: Equation) -> str:
         rise = step if factor.shape == "log" else f"+{step} {view.unit(factor.column)}".strip()
         return f"{view.label(factor.column)} ({rise})"
     return view.feature(effect.name, equation)
+
+
+def shortened(view: View, evidence: RunEvidence, figure: str) -> str:
+    """What a caption adds when its figure has no room for every row."""
+    if figure == "selection":
+        count, most = len(evidence.bootstrap.selection_frequency), MOST_CANDIDATES
+    else:
+        count, most = sum(bool(effect.ratio) for effect in evidence.model.effects), MOST_EFFECTS
+    return " " + view.say(f"run.{figure}_shortened", most=most, count=count) if count > most else ""

@@ -10,7 +10,7 @@ from auditor.evidence.paper import PaperEvidence
 from auditor.evidence.run import RunEvidence
 from auditor.report import estimate_figures, risk_figures
 from auditor.report.drawing import Chart
-from auditor.report.estimates import Estimate, methods
+from auditor.report.estimates import measured, methods
 
 MOST_GROUPS = 24
 
@@ -30,20 +30,9 @@ def figures(chart: Chart, evidence: Evidence) -> dict[str, Callable[[], Figure]]
     else:
         external = evidence.external
         curve, decision = (external.curve, external.decision) if external else (None, None)
-        groups = [
-            Estimate(group.name, it.c, it.slope, it.intervals.c, it.intervals.slope)
-            for group in (external.groups if external else ())
-            if (it := group.measures)
-        ]
+        groups = [measured(group.name, group.measures) for group in (external.groups if external else ())]
         if external and 1 < len(groups) <= MOST_GROUPS:
-            everyone = Estimate(
-                chart.say("everyone"),
-                external.c,
-                external.slope,
-                external.intervals.c,
-                external.intervals.slope,
-                True,
-            )
+            everyone = measured(chart.say("everyone"), external)._replace(is_result=True)
             drawn["groups"] = partial(estimate_figures.side_by_side, chart, [*groups, everyone])
     if isinstance(evidence, PaperEvidence):
         drawn["story"] = partial(estimate_figures.story, chart, evidence)

@@ -1,7 +1,7 @@
 """Templates filled from a view. A hospital's own folder is searched before the product's."""
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -15,7 +15,17 @@ from auditor.errors import refusal
 from auditor.evidence.kinds import Evidence
 from auditor.evidence.paper import PaperEvidence
 from auditor.language import Language, LanguageCode
-from auditor.report import account_text, conclusions, estimates, procedure_text
+from auditor.report import (
+    cohort_text,
+    conclusions,
+    estimates,
+    external_text,
+    paper_text,
+    procedure_text,
+    review,
+    run_text,
+    tables,
+)
 from auditor.report.view import View
 from auditor.resources import templates_folder
 
@@ -70,8 +80,12 @@ class OwnTemplates:
             raise refusal("template_fault", folder=str(self.folder), reason=f"{place}{error}") from None
 
 
-def is_simulated(evidence: Evidence) -> bool:
-    return isinstance(evidence, PaperEvidence) or evidence.declaration.cohort.source == "simulated"
+def simulation_mark(evidence: Evidence) -> str:
+    """What every page must say is simulated, if anything."""
+    cohort_is_simulated = evidence.declaration.cohort.source == "simulated"
+    if isinstance(evidence, PaperEvidence):
+        return "tables_only" if evidence.local and not cohort_is_simulated else "tables"
+    return "cohort" if cohort_is_simulated else ""
 
 
 def environment(view: View, evidence: Evidence, own: OwnTemplates, markup: bool) -> jinja2.Environment:
@@ -91,23 +105,45 @@ def environment(view: View, evidence: Evidence, own: OwnTemplates, markup: bool)
         significant=words.significant,
         count=view.count,
     )
+    memo = evidence.declaration.memo
+    subject = view.text(memo.subject) or view.say(f"{evidence.kind}.subject")
     pages.globals.update(
         e=evidence,
         v=view,
         t=view.say,
         language=words.code,
-        memo=evidence.declaration.memo,
-        simulated=is_simulated(evidence),
-        conclusion=partial(conclusions.conclusion, view, evidence),
-        advice=partial(conclusions.advice, view, evidence),
-        next_step=partial(conclusions.next_step, view, evidence),
-        cut_in_weights=conclusions.cut_in_weights,
-        account_sentences=partial(account_text.account_sentences, view),
-        step_sentences=partial(procedure_text.step_sentences, view),
-        procedure_sentences=partial(procedure_text.procedure_sentences, view),
-        formula=partial(procedure_text.formula, view),
-        formula_notes=partial(procedure_text.formula_notes, view),
-        methods=partial(estimates.methods, view),
-        step_of=partial(estimates.step_of, view),
+        memo=memo,
+        subject=subject,
+        mark=simulation_mark(evidence),
     )
+    of_evidence: dict[str, Callable[..., object]] = {
+        "conclusion": conclusions.conclusion,
+        "advice": conclusions.advice,
+        "next_step": conclusions.next_step,
+        "data_warning": cohort_text.data_warning,
+        "run_paragraphs": run_text.page_one,
+        "flag_counts": run_text.flag_counts,
+        "shrinkage_sentences": run_text.shrinkage_sentences,
+        "coefficient_table": tables.coefficient_table,
+        "alternatives": tables.alternatives,
+        "paper_paragraphs": paper_text.page_one,
+        "slope_sentences": paper_text.slope_sentences,
+        "paper_inputs": paper_text.inputs,
+        "closed_tests": external_text.closed_tests,
+        "result_sentences": review.results,
+        "review": review.review,
+        "shortened": estimates.shortened,
+    }
+    of_view: dict[str, Callable[..., object]] = {
+        "account_sentences": cohort_text.account_sentences,
+        "records_sentence": cohort_text.records_sentence,
+        "per_thousand": cohort_text.per_thousand,
+        "cohort_table": tables.cohort_table,
+        "step_sentences": procedure_text.step_sentences,
+        "procedure_sentences": procedure_text.procedure_sentences,
+        "formula": procedure_text.formula,
+        "formula_notes": procedure_text.formula_notes,
+    }
+    pages.globals.update({name: partial(make, view, evidence) for name, make in of_evidence.items()})
+    pages.globals.update({name: partial(make, view) for name, make in of_view.items()})
     return pages

@@ -7,7 +7,7 @@ from auditor.declaration.equation import Equation, Factor
 from auditor.declaration.fields import Bilingual, in_language
 from auditor.declaration.files import ModelFile, PaperFile, ProcedureFile
 from auditor.evidence.account import CohortAccount
-from auditor.evidence.base import Finding
+from auditor.evidence.base import Finding, Interval
 from auditor.language import Language, rounded
 
 MOST_NAMES = 8
@@ -46,7 +46,7 @@ class View:
     def outcome(self) -> str:
         declaration, cohort = self.declaration, self.cohort
         named = declaration.paper.outcome if isinstance(declaration, PaperFile) else None
-        if label := self.text(named or (declaration.outcome and declaration.outcome.label)):
+        if label := self.text(named or (declaration.outcome.label if declaration.outcome else None)):
             return label
         if cohort and declaration.outcome:
             return f"{cohort.outcome_label or declaration.outcome.column} = {cohort.event_level}"
@@ -113,14 +113,35 @@ class View:
     def count(self, count: int | None) -> str:
         return self.say("word.masked") if count is None else self.words.number(count)
 
-    def p_value(self, p: float | None) -> str:
-        return f"< {self.words.number(0.001, 3)}" if p is not None and p < 0.001 else self.words.number(p, 3)
+    def p_value(self, p: float) -> str:
+        return f"p\u00a0{'<' if p < 0.001 else '='}\u00a0{self.words.number(max(p, 0.001), 3)}"
+
+    def ratio(self, value: float | None) -> str:
+        if value is not None and not 0.001 <= value <= 1000:
+            return f"> {self.words.number(1000)}" if value > 1 else f"< {self.words.number(0.001, 3)}"
+        return self.words.number(value, 2 if value is None or 0.1 <= value < 100 else 3 if value < 1 else 0)
+
+    def risks(self, *risks: float) -> list[str]:
+        """Whole percentages, unless that would hide a small risk."""
+        return [self.words.percent(risk, 0 if min(risks) >= 0.05 else 1) for risk in risks]
+
+    def with_interval(self, value: float | None, limits: Interval) -> str:
+        return self.words.number(value, 2) + ("" if None in limits else f" ({self.words.span(limits)})")
+
+    def measure(self, name: str) -> str:
+        return self.say(
+            "measure." + ({"c": "harrell", "brier": "brier_at"}.get(name, name) if self.has_time else name)
+        )
 
     @staticmethod
     def difference(one: float | None, other: float | None, digits: int) -> Decimal | None:
         """Of the rounded values, so that printed figures subtract."""
         return None if one is None or other is None else rounded(one, digits) - rounded(other, digits)
 
-    def discrimination(self, c: float | None) -> str:
+    def discrimination(self, c: float | None) -> dict[str, str]:
+        """How well, and the word that joins a fault to it: "well, but" and "poorly, and"."""
         grade = sum(rounded(c or 0.5, 2) >= Decimal(edge) for edge in ("0.70", "0.80", "0.90"))
-        return self.say(f"word.discrimination_{grade}")
+        return {
+            "grade": self.say(f"word.discrimination_{grade}"),
+            "but": self.say("word.but" if grade else "word.and"),
+        }

@@ -1,13 +1,48 @@
-"""How the cohort was read, in words. The annex and `check` say the same."""
+"""The cohort, in words. The annex and `check` say the same."""
 
 from collections.abc import Iterator
 
 from auditor.evidence.account import CohortAccount, Source
+from auditor.evidence.base import AtThreshold, Header
+from auditor.language import rounded
 from auditor.report.view import View
 
 
-def account_sentences(view: View, cohort: CohortAccount) -> Iterator[str]:
-    yield _source(view, cohort.source)
+def records_sentence(view: View, cohort: CohortAccount) -> str:
+    """Page one's account of the patients."""
+    keys = ["records" if cohort.patients == cohort.rows_analysed else "visits"]
+    keys += ["records_are_simulated"] * (view.declaration.cohort.source == "simulated")
+    keys += ["excluded"] * bool(cohort.rows_excluded) + ["imputed"] * (cohort.rows_imputed != 0)
+    keys += ["horizon"] * view.has_time
+    return " ".join(view.say(f"page.{key}") for key in keys)
+
+
+def data_warning(view: View, evidence: Header) -> str:
+    """A doubt about how the file was read makes every number doubtful, so page one has it."""
+    names = [name for it in evidence.findings if it.code == "missing_code" for name in it.names]
+    return view.say("page.missing_code", names=view.labels(names, 3)) if names else ""
+
+
+def per_thousand(view: View, chosen: AtThreshold) -> dict[str, object]:
+    """The missed are what the caught leave of the events, so that the printed counts add up."""
+    flagged, caught, events = (
+        int(rounded(1000 * it, 0)) for it in (chosen.flagged, chosen.caught, chosen.caught + chosen.missed)
+    )
+    threshold = view.words.percent(
+        chosen.threshold, 0 if round(chosen.threshold, 2) == chosen.threshold else 1
+    )
+    return {
+        "threshold": threshold,
+        "flagged": flagged,
+        "events": events,
+        "caught": caught,
+        "missed": events - caught,
+    }
+
+
+def account_sentences(view: View, cohort: CohortAccount, with_source: bool = True) -> Iterator[str]:
+    if with_source:
+        yield _source(view, cohort.source)
     if not cohort.rows_excluded:
         yield view.say("account.all_rows")
     elif cohort.rows_without_outcome is None or cohort.rows_without_predictor is None:

@@ -1,0 +1,44 @@
+"""Where the rounds run, and the stamp that a finished computation gets."""
+
+import datetime
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import metadata
+from typing import Any, TypeVar, cast
+
+import joblib
+from threadpoolctl import threadpool_limits
+
+from auditor.errors import refusal
+from auditor.evidence.kinds import Evidence, report_id
+from auditor.replay.workers import Progress, Workers
+
+Kind = TypeVar("Kind", bound=Evidence)
+MOST_DEFAULT_JOBS = 8
+MOST_JOBS = 256
+
+
+@contextmanager
+def computing(jobs: int | None, scheduler: str | None, progress: Progress | None) -> Iterator[Workers]:
+    if jobs is not None and not 1 <= jobs <= MOST_JOBS:
+        raise refusal("jobs_out_of_range", found=jobs, limit=MOST_JOBS)
+    # One BLAS thread is the quickest on matrices this small, and sums in one order on any machine.
+    with threadpool_limits(1):
+        if scheduler is None:
+            yield Workers(jobs or min(joblib.cpu_count(), MOST_DEFAULT_JOBS), progress)
+        else:
+            from auditor.replay.cluster import cluster_workers
+
+            with cluster_workers(scheduler, progress) as workers:
+                yield workers
+
+
+def header() -> dict[str, Any]:
+    libraries = {name: metadata.version(name) for name in ("numpy", "scipy", "statsmodels")}
+    software = {"auditor": metadata.version("validation-auditor"), "python": platform.python_version()}
+    return {"created": datetime.date.today(), "software": software | libraries}
+
+
+def identified(evidence: Kind) -> Kind:
+    return cast(Kind, evidence.model_copy(update={"report_id": report_id(evidence)}))

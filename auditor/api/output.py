@@ -1,0 +1,39 @@
+"""Which documents are wanted, and where."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+
+from auditor.errors import refusal
+from auditor.language import LANGUAGES, LanguageCode
+
+
+@dataclass(frozen=True)
+class Output:
+    folder: str | os.PathLike[str]
+    _: KW_ONLY
+    languages: Sequence[LanguageCode] = LANGUAGES
+    document: Literal["memo", "review"] = "memo"
+    pdf: bool = True
+    """False writes the evidence only."""
+    force: bool = False
+    """Replace earlier results."""
+    templates: str | os.PathLike[str] | None = None
+    """A folder with a logo, and with templates or sentences that take the place of the product's."""
+    include_local: bool = False
+    """Keep the hospital's own results in a review."""
+
+    def __post_init__(self) -> None:
+        languages = [self.languages] if isinstance(self.languages, str) else self.languages
+        object.__setattr__(self, "languages", tuple(dict.fromkeys(languages)))
+        if not self.languages or not set(self.languages) <= set(LANGUAGES):
+            raise refusal("not_a_choice", key="languages", found=repr(self.languages), choices=LANGUAGES)
+        if self.document not in ("memo", "review"):
+            raise refusal(
+                "not_a_choice", key="document", found=repr(self.document), choices=("memo", "review")
+            )
+
+
+def as_output(out: str | os.PathLike[str] | Output | None) -> Output | None:
+    return out if out is None or isinstance(out, Output) else Output(out)

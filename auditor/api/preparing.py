@@ -1,0 +1,55 @@
+"""A cohort read for a declaration, with its model family and its account."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+from auditor import limits
+from auditor.analysis.account import Reading, describe
+from auditor.analysis.follow_up import family_for
+from auditor.api.inputs import faults_of
+from auditor.declaration.files import ModelFile, ProcedureFile
+from auditor.errors import refusal
+from auditor.evidence.account import CohortAccount, FollowUp
+from auditor.models.family import Family
+from auditor.procedure.fitting import DeclaredFit
+from auditor.procedure.pipeline import Procedure
+from auditor.procedure.terms import features_of, plain_terms
+from auditor.reading.cohorts import read_cohort
+from auditor.reading.request import model_request, procedure_request
+
+
+@dataclass(frozen=True)
+class Prepared:
+    reading: Reading
+    family: Family
+    follow_up: FollowUp | None
+    parameters: int
+
+    def account(self, mask_below: int) -> CohortAccount:
+        return describe(self.reading, self.family, self.parameters, self.follow_up, mask_below)
+
+    def procedure(self, file: ProcedureFile) -> Procedure:
+        fit = DeclaredFit(file.model, file.validation.seed)
+        return Procedure(
+            self.family, plain_terms(self.reading.cohort), file.steps, fit, file.predictors.forced
+        )
+
+
+def prepare(cohort: Any, file: ProcedureFile | ModelFile, sheet: str | None = None) -> Prepared:
+    request = procedure_request(file) if isinstance(file, ProcedureFile) else model_request(file)
+    if sheet is not None:
+        request = replace(request, settings=request.settings.model_copy(update={"sheet": sheet}))
+    with faults_of(cohort):
+        reading = read_cohort(cohort, request)
+        prepared = Prepared(reading, *family_for(reading.cohort, file.outcome, file.cohort.mask_below), 0)
+        if isinstance(file, ModelFile):
+            names = list(file.equation.names)
+        else:
+            shaped = prepared.procedure(file).without_selection().prepare(reading.cohort)
+            names = [feature.name for feature in features_of(shaped.terms)]
+        if len(names) > limits.PARAMETERS:
+            raise refusal("too_many_parameters", found=len(names), limit=limits.PARAMETERS)
+        if repeated := [name for name, count in Counter(names).items() if count > 1]:
+            raise refusal("names_collide", name=repeated[0])
+    return replace(prepared, parameters=len(names))

@@ -1,0 +1,166 @@
+"""The commands. Each is one call to the library, whose argument names its options share."""
+
+import sys
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import auditor
+from auditor.cli import options
+
+if TYPE_CHECKING:
+    from auditor.archive.comparison import Verification
+    from auditor.evidence.kinds import Evidence
+    from auditor.language import Language, LanguageCode
+
+SHOWN_DIFFERENCES = 20
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="validation-auditor", prog_name="auditor")
+def main() -> None:
+    """Audit a clinical prediction model, and write the memo in Turkish and English.
+
+    Exit status: 0 done, whatever the findings; 1 verify found a difference; 2 the input cannot be used.
+    """
+
+
+@main.command()
+@click.argument("cohort")
+@click.argument("procedure")
+@options.output
+@options.chance
+@options.resamples
+@options.workers
+def run(**arguments: Any) -> None:
+    """Validate a procedure on a cohort, and write its documents."""
+    _audit(lambda **given: auditor.run(**given), **arguments)
+
+
+@main.command()
+@click.argument("paper")
+@click.option("--cohort", metavar="FILE", help="Your own patients, to test the paper's equation on.")
+@click.option("--save-table", is_flag=True, help="Also write one simulated table and its procedure file.")
+@options.output
+@options.chance
+@options.workers
+def paper(**arguments: Any) -> None:
+    """Audit a published model without its data."""
+    _audit(lambda **given: auditor.paper(**given), **arguments)
+
+
+@main.command()
+@click.argument("cohort")
+@click.argument("model")
+@click.option("--by", metavar="COLUMN", help="Also give results by this column: a site, a year or a date.")
+@click.option(
+    "--unshrunken", "shrunken", flag_value=False, default=True, help="Test a run's model as it was fitted."
+)
+@options.sheet
+@options.memo
+@options.output
+@options.chance
+@options.workers
+def external(**arguments: Any) -> None:
+    """Test a fixed equation on other patients. MODEL is a model file, or an earlier run's evidence."""
+    _audit(lambda **given: auditor.external(**given), **arguments)
+
+
+@main.command()
+@click.argument("evidence")
+@options.memo
+@options.output
+def render(**arguments: Any) -> None:
+    """Make the documents again, without the data. EVIDENCE is the JSON or a PDF."""
+    _audit(lambda progress, **given: auditor.render(**given), **arguments)
+
+
+@main.command()
+@click.argument("cohort")
+@click.argument("procedure")
+@options.language
+def check(cohort: str, procedure: str, lang: "LanguageCode | None") -> None:
+    """Show how the file is read, without the long run."""
+    from auditor.cli.console import show, speaking
+    from auditor.report.terminal import account
+    from auditor.report.view import View
+
+    with speaking(lang) as words:
+        checked = auditor.check(cohort, procedure)
+        show(account(View(words, checked.declaration, checked.cohort), checked.cohort, checked.findings))
+
+
+@main.command()
+@click.argument("cohort")
+@click.option("--outcome", required=True, metavar="NAME", help="The outcome's column.")
+@click.option("--event", metavar="VALUE", help="The value that means the event happened.")
+@click.option("--time", metavar="NAME", help="The follow-up time's column, for a time-to-event outcome.")
+@click.option("--start", metavar="NAME", help="Or the date when follow-up began,")
+@click.option("--end", metavar="NAME", help="and the date when it ended.")
+@options.sheet
+@options.language
+def init(lang: "LanguageCode | None", **arguments: Any) -> None:
+    """Print a commented procedure file to start from."""
+    from auditor.cli.console import show, speaking
+
+    with speaking(lang) as words:
+        show([auditor.init(**arguments, language=words.code).rstrip()])
+
+
+@main.command()
+@click.argument("evidence")
+@click.argument("cohort", required=False)
+@options.resamples
+@options.sheet
+@options.language
+@options.workers
+def verify(lang: "LanguageCode | None", **arguments: Any) -> None:
+    """Recompute the evidence and compare. EVIDENCE is the JSON or a PDF."""
+    from auditor.cli.console import DIFFERENT, progress_bar, show, speaking
+
+    with speaking(lang) as words:
+        with progress_bar(words) as progress:
+            result = auditor.verify(**arguments, progress=progress)
+        show(_verification(words, result))
+    sys.exit(0 if result.agrees else DIFFERENT)
+
+
+def _audit(
+    job: Callable[..., "Evidence"],
+    out: str | None,
+    lang: "LanguageCode | None",
+    no_pdf: bool,
+    **arguments: Any,
+) -> None:
+    from auditor.cli.console import progress_bar, show, speaking
+    from auditor.report.terminal import summary
+    from auditor.report.view import View
+
+    with speaking(lang) as words:
+        wishes = {key: arguments.pop(key) for key in ("document", "force", "templates", "include_local")}
+        folder = out or ("review" if wishes["document"] == "review" else "audit")
+        output = auditor.Output(folder, languages=(lang,) if lang else ("tr", "en"), pdf=not no_pdf, **wishes)
+        with progress_bar(words) as progress:
+            evidence = job(**arguments, out=output, progress=progress)
+        documents = [f"{output.document}-{code}.pdf" for code in output.languages if output.pdf]
+        written = words.say(
+            "terminal.written", id=evidence.report_id, folder=folder, files=[*documents, "evidence.json"]
+        )
+        show([*summary(View(words, evidence.declaration, evidence.cohort, evidence), evidence), "", written])
+
+
+def _verification(words: "Language", result: "Verification") -> Iterator[str]:
+    yield words.say(
+        "terminal.agrees" if result.agrees else "terminal.differs",
+        result=result,
+        count=len(result.differences),
+    )
+    if any(difference.field == "cohort.sha256" for difference in result.differences):
+        yield words.say("terminal.other_cohort")
+    for difference in result.differences[:SHOWN_DIFFERENCES]:
+        yield "  " + words.say("terminal.difference", it=difference)
+    if more := len(result.differences[SHOWN_DIFFERENCES:]):
+        yield "  " + words.say("terminal.more_differences", count=more)
+    if result.other_software:
+        yield words.say("terminal.other_software")

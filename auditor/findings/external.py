@@ -1,0 +1,83 @@
+"""Findings of an external validation, and the verdict that follows from them."""
+
+from collections.abc import Iterator
+
+from auditor.evidence.account import CohortAccount
+from auditor.evidence.base import Finding, Interval
+from auditor.evidence.external import External, ExternalEvidence, ExternalVerdict
+from auditor.evidence.run import FEWEST_EVENTS
+from auditor.findings.data import reading_findings
+from auditor.findings.rules import NO_SIGNAL_C, benefit_findings, by_severity, found, shown
+
+ENOUGH_EVENTS = 100
+CLOSE_TO_ONE = (0.90, 1.10)
+C_GAP = 0.03
+
+
+def concluded(evidence: ExternalEvidence) -> ExternalEvidence:
+    findings = by_severity(
+        [*_against_origin(evidence), *external_findings(evidence.external, evidence.cohort)]
+    )
+    evidence = evidence.model_copy(update={"findings": findings})
+    return evidence.model_copy(update={"verdict": _verdict(evidence)})
+
+
+def external_findings(external: External, cohort: CohortAccount) -> Iterator[Finding]:
+    limits = external.intervals
+    if cohort.fewer_class < FEWEST_EVENTS:
+        yield found("very_few_events", "critical", events=cohort.fewer_class, fewest=FEWEST_EVENTS)
+    elif cohort.fewer_class < ENOUGH_EVENTS:
+        yield found("few_validation_events", "warning", events=cohort.fewer_class, advised=ENOUGH_EVENTS)
+    if not shown(external.c) >= NO_SIGNAL_C or not shown(external.slope) > 0:
+        yield found("no_external_signal", "critical", c=external.c, slope=external.slope)
+    if _is_off(external.slope, limits.slope):
+        yield found(
+            "slope_off", "warning", slope=external.slope, lower=limits.slope[0], upper=limits.slope[1]
+        )
+    if _is_off(external.observed_expected, limits.observed_expected):
+        yield found("level_off", "warning", observed=external.observed_risk, expected=external.expected_risk)
+    if external.expected_risk is None:
+        yield found("no_intercept", "note")
+    if round(shown(external.model_based_c) - shown(external.c), 2) >= C_GAP and shown(limits.c[1]) < shown(
+        external.model_based_c
+    ):
+        yield found("coefficients_do_not_fit", "warning", c=external.c, model_based=external.model_based_c)
+    if external.recalibration.preferred == "refit":
+        yield found("refit_preferred", "note")
+    yield from benefit_findings(external.decision)
+    yield from reading_findings(cohort)
+
+
+def _is_close(value: float | None) -> bool:
+    return CLOSE_TO_ONE[0] <= shown(value) <= CLOSE_TO_ONE[1]
+
+
+def _is_off(value: float | None, limits: Interval) -> bool:
+    """Both clearly and materially: a very large cohort makes any difference clear."""
+    return not _is_close(value) and (shown(limits[1]) < 1 or shown(limits[0]) > 1)
+
+
+def _against_origin(evidence: ExternalEvidence) -> Iterator[Finding]:
+    if origin := evidence.origin:
+        if origin.cohort_sha256 == evidence.cohort.sha256:
+            yield found("same_patients", "critical")
+        possible = evidence.external.model_based_c
+        if round(shown(origin.corrected_c) - shown(possible), 2) >= C_GAP:
+            yield found("narrower_case_mix", "note", developed=origin.corrected_c, model_based=possible)
+
+
+def _verdict(evidence: ExternalEvidence) -> ExternalVerdict:
+    external = evidence.external
+    decisive: tuple[tuple[str, ExternalVerdict], ...] = (
+        ("same_patients", "same_patients"),
+        ("very_few_events", "too_few"),
+        ("no_external_signal", "no_signal"),
+        ("slope_off", "needs_refit" if external.recalibration.preferred == "refit" else "needs_slope"),
+        ("level_off", "needs_intercept"),
+        ("no_intercept", "no_risks"),
+        ("few_validation_events", "inconclusive"),
+    )
+    for code, verdict in decisive:
+        if evidence.finding(code):
+            return verdict
+    return "holds" if _is_close(external.slope) and _is_close(external.observed_expected) else "inconclusive"

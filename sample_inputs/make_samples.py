@@ -1,0 +1,191 @@
+"""Makes the sample cohorts. All are synthetic: no row describes a real person.
+
+Usage: python make_samples.py [FOLDER]
+"""
+
+import sys
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+from scipy.special import expit
+
+HERE = Path(__file__).parent
+
+# Mean, SD and decimals.
+MEASUREMENTS = {
+    "yas": (64, 11, 0),
+    "vki": (28.5, 4.4, 1),
+    "sistolik_kb": (134, 17, 0),
+    "diyastolik_kb": (80, 10, 0),
+    "nabiz": (77, 11, 0),
+    "hemoglobin": (13.1, 1.6, 1),
+    "lokosit": (7.6, 1.7, 1),
+    "trombosit": (255, 58, 0),
+    "egfr": (76, 18, 0),
+    "sodyum": (139, 3, 0),
+    "potasyum": (4.4, 0.45, 1),
+    "albumin": (4.1, 0.4, 1),
+    "hba1c": (6.6, 0.8, 1),
+    "ldl": (121, 28, 0),
+    "urik_asit": (5.8, 1.3, 1),
+    "ilac_sayisi": (6, 2, 0),
+}
+PREVALENCES = {
+    "kalp_yetmezligi": 0.22,
+    "koah": 0.18,
+    "diyabet": 0.33,
+    "hipertansiyon": 0.58,
+    "sigara": 0.24,
+    "yalniz_yasama": 0.17,
+}
+# The six real effects, as odds ratios per SD. The other seventeen candidates are noise.
+EFFECTS = {
+    "yas": 1.55,
+    "hemoglobin": 1 / 1.48,
+    "egfr": 1 / 1.55,
+    "albumin": 1 / 1.48,
+    "ilac_sayisi": 1.48,
+    "kalp_yetmezligi": 1.48,
+}
+
+
+def outpatients(chance, rows):
+    table = {
+        name: chance.normal(mean, sd, rows).round(digits).clip(0)
+        for name, (mean, sd, digits) in MEASUREMENTS.items()
+    }
+    table["cinsiyet"] = chance.choice(["kadın", "erkek"], rows)
+    table |= {
+        name: np.where(chance.random(rows) < share, "var", "yok") for name, share in PREVALENCES.items()
+    }
+    return pd.DataFrame(table).astype(
+        {name: int for name, (_, _, digits) in MEASUREMENTS.items() if not digits}
+    )
+
+
+def with_events(chance, table, risks, patients, events):
+    happened = chance.random(len(table)) < risks
+    rows = np.sort([*np.flatnonzero(happened)[:events], *np.flatnonzero(~happened)[: patients - events]])
+    return table.assign(acil_basvuru=np.where(happened, "evet", "hayır")).iloc[chance.permutation(rows)]
+
+
+def development_cohort(seed=1):
+    chance = np.random.default_rng(seed)
+    table = outpatients(chance, 3000)
+    values = table[list(EFFECTS)].replace({"var": 1, "yok": 0}).astype(float)
+    scores = ((values - values.mean()) / values.std()) @ np.log(list(EFFECTS.values()))
+    return with_events(chance, table, expit(scores - 1.87), 1012, 176)
+
+
+def clinic_cohort(seed=4):
+    """Patients in whom the imagined paper's score has only 0.62 of its effect."""
+    chance = np.random.default_rng(seed)
+    equation = tomllib.loads((HERE / "model.toml").read_text(encoding="utf-8"))["equation"]
+    table, scores = outpatients(chance, 2500), 0.0
+    for name, ratio in equation["odds_ratios"].items():
+        column, _, level = name.partition("=")
+        values = table[column] == level if level else table[column]
+        scores = scores + np.log(ratio) * values / equation["per"].get(name, 1)
+    table = table[[name.partition("=")[0] for name in equation["odds_ratios"]]]
+    table = table.assign(
+        poliklinik=chance.choice(["Dahiliye", "Geriatri", "Kardiyoloji"], len(table), p=[0.45, 0.25, 0.3])
+    )
+    return with_events(chance, table, expit(0.62 * (scores - scores.mean()) - 1.7), 800, 140)
+
+
+def write_thesis(path, seed=3):
+    """As SPSS users keep data: numeric codes with labels, 1 = yes and 2 = no, 999 for missing."""
+    chance, rows = np.random.default_rng(seed), 412
+    z = chance.standard_normal((8, rows))
+    z[2] = 0.5 * z[1] + 0.87 * z[2]
+    table = pd.DataFrame(
+        {
+            "sira": np.arange(1, rows + 1),
+            "yas": (69 + 12 * z[0]).round().clip(19, 98),
+            "crp": np.exp(4.2 + 0.6 * z[1]).round(1),
+            "nlr": np.exp(1.7 + 0.55 * z[2]).round(2),
+            "laktat": np.exp(0.6 + 0.4 * z[3]).round(1),
+            "albumin": (3.4 + 0.5 * z[4]).round(1),
+            "ure": np.exp(3.8 + 0.4 * z[5]).round(),
+            "rdw": (14.8 + 1.6 * z[6]).round(1),
+            "solunum": (23 + 4 * z[7]).round(),
+            "cinsiyet": chance.choice([1, 2], rows),
+            "koah": chance.choice([1, 2], rows, p=[0.3, 0.7]),
+            "tutulum": chance.choice([1, 2, 3], rows, p=[0.5, 0.3, 0.2]),
+        }
+    )
+    scores = -1.75 + 0.5 * z[0] + 0.35 * z[2] + 0.55 * z[3] - 0.45 * z[4] + 0.6 * (table.tutulum == 3)
+    table["mortalite"] = np.where(chance.random(rows) < expit(scores), 1, 2)
+    for name, share in {"laktat": 0.12, "albumin": 0.08, "crp": 0.04}.items():
+        table.loc[chance.random(rows) < share, name] = 999
+    labels = [
+        "Sıra no", "Yaş", "CRP", "Nötrofil/lenfosit oranı", "Laktat", "Albümin", "Üre", "RDW", "Solunum sayısı",
+        "Cinsiyet", "KOAH", "Akciğer tutulumu", "30 günlük mortalite",
+    ]  # fmt: skip
+    yes_no = {1: "Var", 2: "Yok"}
+    pyreadstat.write_sav(
+        table.astype(float),
+        path,
+        file_label="Synthetic data / Yapay veri",
+        column_labels=labels,
+        variable_value_labels={
+            "cinsiyet": {1: "Kadın", 2: "Erkek"},
+            "koah": yes_no,
+            "mortalite": yes_no,
+            "tutulum": {1: "Tek lob", 2: "Çok lob", 3: "İki taraflı"},
+        },
+        missing_ranges={name: [999] for name in ("laktat", "albumin", "crp")},
+    )
+
+
+def survival_cohort(seed=4):
+    """Follow-up is two dates, and ends with death, loss or the study's close."""
+    chance, rows = np.random.default_rng(seed), 640
+    z = chance.standard_normal((7, rows))
+    table = pd.DataFrame(
+        {
+            "yas": (68 + 10 * z[0]).round().astype(int),
+            "ef": (34 + 7 * z[1]).round().astype(int),
+            "nt_probnp": np.exp(7.3 + 0.9 * z[2]).round().astype(int),
+            "sodyum": (138 + 3.5 * z[3]).round().astype(int),
+            "egfr": (66 + 17 * z[4]).round().astype(int),
+            "hemoglobin": (12.8 + 1.7 * z[5]).round(1),
+            "sistolik_kb": (119 + 16 * z[6]).round().astype(int),
+            "nyha": chance.choice(["II", "III", "IV"], rows, p=[0.48, 0.37, 0.15]),
+            "cinsiyet": chance.choice(["kadın", "erkek"], rows, p=[0.36, 0.64]),
+            "diyabet": chance.choice(["var", "yok"], rows, p=[0.38, 0.62]),
+            "af": chance.choice(["var", "yok"], rows, p=[0.31, 0.69]),
+        }
+    )
+    scores = (
+        0.4 * z[0]
+        - 0.28 * z[1]
+        + 0.55 * z[2]
+        - 0.2 * z[3]
+        - 0.25 * z[4]
+        + table.nyha.map({"II": 0, "III": 0.4, "IV": 0.8})
+    )
+    death = 4200 * chance.exponential(size=rows) / np.exp(scores)
+    entry = chance.integers(0, 1095, rows)
+    last_seen = np.minimum(1825 - entry, chance.exponential(7000, rows))
+    days = np.ceil(np.minimum(death, last_seen))
+    for name, day in (("taburculuk", entry), ("son_durum_tarihi", entry + days)):
+        table[name] = (np.datetime64("2020-01-01") + np.asarray(day, dtype="timedelta64[D]")).astype(
+            "datetime64[s]"
+        )
+        table[name] = table[name].dt.strftime("%d.%m.%Y")
+    return table.assign(son_durum=np.where(death <= last_seen, "ex", "sağ"))
+
+
+def main(folder):
+    development_cohort().to_csv(folder / "cohort.csv", index=False, lineterminator="\n")
+    clinic_cohort().to_csv(folder / "clinic.csv", index=False, lineterminator="\n")
+    survival_cohort().to_csv(folder / "survival.csv", index=False, sep=";", decimal=",", lineterminator="\n")
+    write_thesis(folder / "thesis.sav")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if len(sys.argv) > 1 else HERE)
