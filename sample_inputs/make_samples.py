@@ -122,8 +122,8 @@ def write_thesis(path, seed=3):
     for name, share in {"laktat": 0.12, "albumin": 0.08, "crp": 0.04}.items():
         table.loc[chance.random(rows) < share, name] = 999
     labels = [
-        "Sıra no", "Yaş", "CRP", "Nötrofil/lenfosit oranı", "Laktat", "Albümin", "Üre", "RDW", "Solunum sayısı",
-        "Cinsiyet", "KOAH", "Akciğer tutulumu", "30 günlük mortalite",
+        "Sıra no", "Yaş", "CRP", "Nötrofil/lenfosit oranı", "Laktat", "Albümin", "Üre", "RDW",
+        "Solunum sayısı", "Cinsiyet", "KOAH", "Akciğer tutulumu", "30 günlük mortalite",
     ]  # fmt: skip
     yes_no = {1: "Var", 2: "Yok"}
     pyreadstat.write_sav(

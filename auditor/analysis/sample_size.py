@@ -8,7 +8,7 @@ from auditor.arrays import Floats
 from auditor.evidence.account import CohortAccount
 from auditor.evidence.run import SampleSize
 from auditor.metrics.yardstick import Yardstick
-from auditor.models.newton import solve
+from auditor.models.newton import inverse
 
 ASSUMED_SHARE_OF_R2 = 0.15
 SLOPE_ERROR = 0.1 / 1.96
@@ -74,5 +74,5 @@ def validation_size(yardstick: Yardstick, scores: Floats) -> int:
     """From the information that each patient like these carries about the slope."""
     likelihood = yardstick.likelihood
     x = np.array([np.ones(len(scores)), scores])[1 - likelihood.constants :]
-    variance = solve(likelihood.derivatives(x, scores)[1], np.identity(len(x)))[-1, -1]
+    variance = inverse(likelihood.derivatives(x, scores)[1])[-1, -1]
     return math.ceil(len(scores) * variance / SLOPE_ERROR**2)

@@ -17,6 +17,7 @@ class Cox:
     """
 
     constants = 0
+    bend = 2
     null_intercept = 0.0
 
     def __init__(self, time: Floats, event: Floats, weights: Floats, efron: bool, horizon: float) -> None:
@@ -62,7 +63,9 @@ class Cox:
         expected = hazards * self._exposure(emphasis / totals)
         return x.dot(observed - expected), (x * expected).dot(x.T) - (means * emphasis).dot(means.T)
 
-    def single_steps(self, x: Floats, intercepts: Floats, slopes: Floats) -> tuple[Floats, Floats, Floats]:
+    def single_steps(
+        self, x: Floats, intercepts: Floats, slopes: Floats, rough: bool
+    ) -> tuple[Floats, Floats, Floats]:
         hazards = self._weights * np.exp(self._relative(x * slopes[:, None]))
         x = x.take(self._order, axis=1)
         totals = self._at_risk(hazards)

@@ -5,7 +5,7 @@ from scipy.special import expit
 
 from auditor.arrays import Floats
 from auditor.models.logistic import Logistic
-from auditor.models.newton import HALVINGS, Fit, null_start, solve
+from auditor.models.newton import HALVINGS, Fit, inverse, null_start, solve
 
 ITERATIONS = 200
 TOLERANCE = 1e-8
@@ -49,5 +49,5 @@ def fit_firth(event: Floats, weights: Floats, x: Floats) -> Fit:
     # The penalty pulls risks towards a half; this brings their mean back to the event rate.
     correction = likelihood.intercept_for(scores)
     coefficients[0] += correction
-    covariance = solve(information, np.identity(len(x)))
+    covariance = inverse(information)
     return Fit(coefficients, covariance, scores + correction, shift, 0.0, shift < TOLERANCE)

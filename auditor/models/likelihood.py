@@ -12,6 +12,8 @@ class Likelihood(Protocol):
     constants: int
     """1 if the first row of a design is an intercept that is estimated with the rest, else 0."""
     null_intercept: float
+    bend: int
+    """How fast the information can change: see `bounds.py`."""
 
     def value(self, scores: Floats) -> Floats:
         """The log-likelihood of linear predictors (..., rows)."""
@@ -19,8 +21,13 @@ class Likelihood(Protocol):
     def derivatives(self, x: Floats, scores: Floats) -> tuple[Floats, Floats]:
         """The gradient and the information matrix."""
 
-    def single_steps(self, x: Floats, intercepts: Floats, slopes: Floats) -> tuple[Floats, Floats, Floats]:
-        """For each column as a model of its own: both Newton steps, and the slope's variance."""
+    def single_steps(
+        self, x: Floats, intercepts: Floats, slopes: Floats, rough: bool
+    ) -> tuple[Floats, Floats, Floats]:
+        """For each column as a model of its own: both Newton steps, and the slope's variance.
+
+        The columns are standardised. If `rough`, risks need only be right to about 1e-7.
+        """
 
     def intercept_for(self, offset: Floats) -> float:
         """The intercept that makes these scores' risks right on average."""

@@ -3,51 +3,52 @@
 import math
 
 import numpy as np
+from scipy.special import expit
 
 from auditor.arrays import Floats
 
 
 class Logistic:
-    """Works with t = tanh(score / 2) = 2 risk − 1, which is quick and cannot overflow."""
-
     constants = 1
+    bend = 1
 
     def __init__(self, event: Floats, weights: Floats) -> None:
         self.event = event
         self.weights = weights
-        self._half = 0.5 * weights
-        self._quarter = 0.25 * weights
-        self._centred = weights * (event - 0.5)
-        self._events = float(weights @ event)
+        self._event_weights = weights * event
+        self._events = float(weights.dot(event))
         self._total = float(weights.sum())
         self.null_intercept = math.log(self._events / (self._total - self._events))
 
     def value(self, scores: Floats) -> Floats:
-        size = np.abs(scores)
-        return scores @ self._centred - (0.5 * size + np.log1p(np.exp(-size))) @ self.weights
+        softplus = np.maximum(scores, 0.0) + np.log(1.0 + np.exp(-np.abs(scores)))
+        return scores.dot(self._event_weights) - softplus.dot(self.weights)
 
     def derivatives(self, x: Floats, scores: Floats) -> tuple[Floats, Floats]:
-        t = np.tanh(0.5 * scores)
-        variance = self._quarter * (1.0 - t * t)
-        return x.dot(self._centred - self._half * t), (x * variance).dot(x.T)
+        risks = expit(scores)
+        expected = self.weights * risks
+        return x.dot(self._event_weights - expected), (x * (expected - expected * risks)).dot(x.T)
 
-    def single_steps(self, x: Floats, intercepts: Floats, slopes: Floats) -> tuple[Floats, Floats, Floats]:
+    def single_steps(
+        self, x: Floats, intercepts: Floats, slopes: Floats, rough: bool
+    ) -> tuple[Floats, Floats, Floats]:
+        if not slopes.any() and (intercepts == self.null_intercept).all():  # every row has the same risk
+            null_variance = np.full(len(x), 1 / (self._events * (1 - self._events / self._total)))
+            return np.zeros(len(x)), null_variance * x.dot(self._event_weights), null_variance
+        # t = tanh(score / 2) = 2 risk − 1 cannot overflow, and is five times quicker in single precision.
         t = x * (0.5 * slopes)[:, None]
         t += (0.5 * intercepts)[:, None]
-        np.tanh(t, out=t)
+        np.tanh(t, out=t, dtype=np.float32 if rough else np.float64)
         tx = t * x
-        gradient_0 = self._events - 0.5 * self._total - t.dot(self._half)
-        gradient_1 = x.dot(self._centred) - tx.dot(self._half)
-        t *= t
-        np.subtract(1.0, t, out=t)
-        info_00 = t.dot(self._quarter)
-        t *= x
-        info_01 = t.dot(self._quarter)
-        t *= x
+        gradient_0 = self._events - 0.5 * (self._total + t.dot(self.weights))
+        gradient_1 = x.dot(self._event_weights) - 0.5 * tx.dot(self.weights)
+        # Four times the information. The weighted sums of x and x² are 0 and the total.
+        info_00 = self._total - (t * t).dot(self.weights)
+        info_01 = -(t * tx).dot(self.weights)
         centre = info_01 / info_00
-        variance = 1.0 / (t.dot(self._quarter) - centre * info_01)
+        variance = 4.0 / (self._total - (tx * tx).dot(self.weights) - centre * info_01)
         slope_step = variance * (gradient_1 - centre * gradient_0)
-        return gradient_0 / info_00 - centre * slope_step, slope_step, variance
+        return 4.0 * gradient_0 / info_00 - centre * slope_step, slope_step, variance
 
     def intercept_for(self, offset: Floats) -> float:
         # Newton's method kept inside a bracket: on its own it diverges for far-off offsets.

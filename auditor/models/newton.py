@@ -9,18 +9,21 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.blas import idamax
 from scipy.linalg.lapack import dposv
 
 from auditor.arrays import Floats
 from auditor.models.likelihood import Likelihood
 
 ROUGH = 0.1
-"""Enough for a decision that is not close; see `wald_margin`."""
+"""Enough for a decision that is not close; see `bounds.py`."""
 EXACT = 1e-5
 """The last step is still taken, which leaves the coefficients right to about 1e-10."""
 POLISHED = 1e-9
 """The covariance, which is one step behind, is right to this too."""
 SAFE_SHIFT = 0.5
+SURE_GAIN = 1.75
+"""A Newton step gains for certain while exp(d) < 1 + d + d², with d its shift times the family's bend."""
 FLAT = 1e-10
 """Under separation the steps never shrink, so a fit also stops when a step promises less than this."""
 ITERATIONS = 50
@@ -47,6 +50,12 @@ def solve(information: Floats, right: Floats) -> Floats:
     return solution
 
 
+def inverse(information: Floats) -> Floats:
+    identity = np.zeros(information.shape)
+    identity.flat[:: len(identity) + 1] = 1.0
+    return solve(information, identity) if len(identity) else identity
+
+
 def null_start(likelihood: Likelihood, columns: int) -> Floats:
     start = np.zeros(columns)
     start[: likelihood.constants] = likelihood.null_intercept
@@ -57,25 +66,28 @@ def maximise(likelihood: Likelihood, x: Floats, start: Floats, tolerance: float 
     coefficients, scores = start, start.dot(x)
     if not len(x):
         return Fit(start, np.empty((0, 0)), scores, 0.0, 0.0, True)
-    converged = False
+    gradient, information = likelihood.derivatives(x, scores)
     for _ in range(ITERATIONS):
-        gradient, information = likelihood.derivatives(x, scores)
         step = solve(information, gradient)
         change = step.dot(x)
-        shift, promised = float(np.abs(change).max()), float(step.dot(gradient))
-        if not shift <= SAFE_SHIFT:
+        shift, promised = abs(change.item(idamax(change))), float(step.dot(gradient))
+        if shift < tolerance or (promised < FLAT and shift > ROUGH):
+            converged, shift = True, shift if shift < tolerance else 0.0
+            coefficients, scores = coefficients + step, scores + change
+            break
+        ahead = likelihood.derivatives(x, scores + change)
+        # The likelihood is concave, so a long step has gained if it is still rising at the end.
+        if not (shift * likelihood.bend <= SURE_GAIN or ahead[0].dot(step) >= 0):
             if not (share := _share_that_gains(likelihood, scores, change)):
                 converged, shift = promised < 1e3 * FLAT, 0.0
                 break
-            step, change = share * step, share * change
-        coefficients, scores = coefficients + step, scores + change
-        if shift < tolerance or (promised < FLAT and shift > ROUGH):
-            converged, shift = True, shift if shift < tolerance else 0.0
-            break
+            if share < 1:
+                step, change = share * step, share * change
+                ahead = likelihood.derivatives(x, scores + change)
+        coefficients, scores, (gradient, information) = coefficients + step, scores + change, ahead
     else:
         converged, shift = promised < FLAT, 0.0
-    covariance = solve(information, np.identity(len(x)))
-    return Fit(coefficients, covariance, scores, shift, math.sqrt(max(promised, 0.0)), converged)
+    return Fit(coefficients, inverse(information), scores, shift, math.sqrt(max(promised, 0.0)), converged)
 
 
 def _share_that_gains(likelihood: Likelihood, scores: Floats, change: Floats) -> float:
@@ -85,8 +97,3 @@ def _share_that_gains(likelihood: Likelihood, scores: Floats, change: Floats) ->
         if likelihood.value(scores + share * change) > current:
             return share
     return 0.0
-
-
-def wald_margin(root_statistic: Floats, shift: Floats | float, step_length: Floats | float) -> Floats:
-    """How far the root of a Wald statistic can still move, after a step with a safe shift."""
-    return shift * (root_statistic + step_length)

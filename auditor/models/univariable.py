@@ -5,10 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from auditor.arrays import Bools, Floats
+from auditor.models.bounds import wald_margin
 from auditor.models.likelihood import Likelihood
-from auditor.models.newton import POLISHED, SAFE_SHIFT, wald_margin
+from auditor.models.newton import POLISHED, SAFE_SHIFT
 
 ITERATIONS = 9
+ROUGH_Z = 2e-3
+"""More than single-precision risks can move a z, up to the largest cohort."""
 CELLS_AT_ONCE = 100_000  # more than this no longer stays in the processor's cache
 
 
@@ -35,18 +38,19 @@ def _fit_block(likelihood: Likelihood, x: Floats, critical_z: float | None) -> S
     pending = np.arange(count)
     for _ in range(ITERATIONS):
         intercept_step, slope_step, variance = likelihood.single_steps(
-            x, intercepts[pending], slopes[pending]
+            x, intercepts[pending], slopes[pending], critical_z is not None
         )
         intercepts[pending] += intercept_step
         slopes[pending] += slope_step
         variances[pending] = variance
         shift = np.abs(intercept_step) + np.abs(slope_step) * reach[pending]
-        done = shift < POLISHED
-        if critical_z is not None:
+        if critical_z is None:
+            done = shift < POLISHED
+        else:
             error = np.sqrt(variance)
             z = np.abs(slopes[pending]) / error
-            margin = wald_margin(z, shift, np.abs(slope_step) / error)
-            done |= (shift < SAFE_SHIFT) & (np.abs(z - critical_z) > margin)
+            margin = wald_margin(z, shift, np.abs(slope_step) / error) + ROUGH_Z
+            done = (shift < SAFE_SHIFT) & (np.abs(z - critical_z) > margin)
         pending, x = pending[~done], x[~done]
         if not len(pending):
             break

@@ -1,5 +1,6 @@
 """The working state of one run of a procedure: the sample, the terms still in play, and their fits."""
 
+import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from auditor.arrays import Bools, Floats
+from auditor.arrays import Floats
 from auditor.cohort import Cohort
 from auditor.declaration.equation import Fill
 from auditor.models.design import Design
@@ -68,18 +69,16 @@ class Bench:
         return Design(design_matrix(self.sample, features_of(self.terms)), self.sample.weights)
 
     @cached_property
-    def unit(self) -> Floats:
-        """Takes a standardised coefficient to the scale on which `SEPARATED` applies."""
-        is_number = [True]
+    def _largest_square(self) -> list[float]:
+        """By column: `SEPARATED`, squared, on the standardised scale."""
+        scales, limits = self.design.scales.tolist(), [math.inf]
         for term in self.terms:
-            is_number += [it.factors[0].shape not in ("level", "band") for it in term.features]
-        unit = np.where(is_number, 1.0, 1.0 / self.design.scales)
-        unit[0] = 0.0
-        for term, columns in zip(self.terms, self.columns, strict=True):
             # A spline's columns are nearly collinear by construction: give them room.
-            if len(columns) > 1 and term.features[-1].factors[0].shape == "spline":
-                unit[columns.start : columns.stop] = 0.01
-        return unit
+            room = 100 if len(term.features) > 1 and term.features[-1].factors[0].shape == "spline" else 1
+            for feature in term.features:
+                unit = scales[len(limits)] if feature.factors[0].shape in ("level", "band") else 1.0
+                limits.append((SEPARATED * room * unit) ** 2)
+        return limits
 
     def estimable(self, terms: Iterable[int]) -> list[int]:
         wanted = [0] + [column for at in terms for column in self.columns[at]]
@@ -94,36 +93,41 @@ class Bench:
         fit = maximise(
             self.likelihood, self.design.x.take(columns, axis=0), self._start(columns, near), tolerance
         )
-        separated = self.flag_separation(columns, fit.coefficients, fit.covariance.diagonal())
+        separated = bool(self.runaway(columns, fit.coefficients, fit.covariance.diagonal()))
         if not fit.converged:
             self.flags.add("not_converged")
         return Fitted(terms, columns, fit, separated or not fit.converged)
 
-    def flag_separation(self, columns: Sequence[int], coefficients: Floats, variances: Floats) -> bool:
-        if separated := bool(self.runaway(columns, coefficients, variances).any()):
+    def runaway(self, columns: Sequence[int], coefficients: Floats, variances: Floats) -> list[int]:
+        """The columns that show separation. Any flags the round."""
+        limit = self._largest_square
+        found = [
+            column
+            for column, value, variance in zip(
+                columns, coefficients.tolist(), variances.tolist(), strict=True
+            )
+            if value * value > limit[column] or abs(variance) > limit[column]
+        ]
+        if found:
             self.flags.add("separation")
-        return separated
-
-    def runaway(self, columns: Sequence[int], coefficients: Floats, variances: Floats) -> Bools:
-        size = np.maximum(coefficients * coefficients, np.abs(variances))
-        return size * self.unit.take(columns) ** 2 > SEPARATED**2
+        return found
 
     def _start(self, columns: list[int], near: Fitted | None) -> Floats:
-        start = null_start(self.likelihood, len(columns))
         if near is None or near.separated:
-            return start
-        if columns == near.columns:
-            return near.fit.coefficients
+            return null_start(self.likelihood, len(columns))
         coefficients, covariance = near.fit.coefficients, near.fit.covariance
         # Setting the dropped coefficients to 0 moves the others along their covariance with them.
-        if dropped := [at for at, column in enumerate(near.columns) if column not in columns]:
+        dropped = [near.columns.index(column) for column in sorted(set(near.columns).difference(columns))]
+        if len(dropped) == 1:
+            linked = covariance[dropped[0]]
+            coefficients = coefficients - coefficients[dropped[0]] / linked[dropped[0]] * linked
+        elif dropped:
             linked = covariance.take(dropped, axis=0)
             coefficients = coefficients - solve(linked.take(dropped, axis=1), coefficients.take(dropped)).dot(
                 linked
             )
-        everywhere = np.zeros(len(self.design.x))
-        everywhere[near.columns] = coefficients
-        return everywhere.take(columns)
+        known = dict(zip(near.columns, coefficients.tolist(), strict=True))
+        return np.array([known.get(column, 0.0) for column in columns])
 
     def _flag_lost(self, terms: Iterable[int], lost: set[int]) -> None:
         for at in terms:

@@ -55,7 +55,7 @@ def _maximum_likelihood(bench: Bench, with_errors: bool) -> Linear:
     if not separated:
         return linear
     bench.flags.add("separated_model")
-    runaway = set(np.compress(bench.runaway(columns, fit.coefficients, fit.covariance.diagonal()), columns))
+    runaway = set(bench.runaway(columns, fit.coefficients, fit.covariance.diagonal()))
     terms = [at for at in bench.kept if runaway.intersection(bench.columns[at])] or bench.kept
     return replace(linear, separated=tuple(bench.terms[at].name for at in terms))
 

@@ -8,30 +8,22 @@ from auditor.arrays import Floats
 from auditor.declaration.steps import Best, Decorrelate, OneWay, Screen, Stepwise
 from auditor.models.design import Design
 from auditor.procedure.bench import Bench, Fitted
-from auditor.procedure.significance import (
-    LIKELIHOOD_TOLERANCE,
-    Judge,
-    entry_tests,
-    log_p,
-    removal_weakness,
-    univariable_tests,
-)
+from auditor.procedure.contest import strongest, weakest
+from auditor.procedure.significance import LIKELIHOOD_TOLERANCE, Judge, Test, log_p, univariable_tests
 
-TIED = 1e-9
-"""Terms this close are tied, and the one listed first is taken."""
 Move = tuple[float, tuple[int, ...]]
 """How much a move is called for (it is, from 0 up), and the terms after it."""
 
 
 def screen(bench: Bench, step: Screen) -> None:
     if free := _free(bench):
-        weakness = Judge(step.test, step.p).weakness(bench, univariable_tests(bench, step.test, free, step.p))
-        _keep(bench, (term for term, weak in zip(free, weakness.tolist(), strict=True) if weak < 0))
+        judge, tests = Judge.of(bench, step.test, step.p), univariable_tests(bench, step.test, free, step.p)
+        _keep(bench, (term for term, test in zip(free, tests, strict=True) if judge.weakness(*test) < 0))
 
 
 def keep_best(bench: Bench, step: Best) -> None:
     if free := _free(bench):
-        _keep(bench, _strongest_first(free, log_p(univariable_tests(bench, step.test, free)))[: step.keep])
+        _keep(bench, _strongest_first(free, univariable_tests(bench, step.test, free))[: step.keep])
 
 
 def decorrelate(bench: Bench, step: Decorrelate) -> None:
@@ -42,7 +34,7 @@ def decorrelate(bench: Bench, step: Decorrelate) -> None:
     if len(order) < 2:
         return
     if step.keep == "stronger":
-        order = _strongest_first(order, log_p(univariable_tests(bench, "wald", order)))
+        order = _strongest_first(order, univariable_tests(bench, "wald", order))
     order.sort(key=lambda at: at not in bench.fixed)
     values = np.array([bench.sample.column(names[at]) for at in order])
     correlation = _correlations(values, bench.sample.weights, ranked=step.method == "spearman")
@@ -55,7 +47,7 @@ def decorrelate(bench: Bench, step: Decorrelate) -> None:
 
 
 def one_way(bench: Bench, step: OneWay) -> None:
-    judge = Judge(step.test, step.p)
+    judge = Judge.of(bench, step.test, step.p)
     if step.kind == "backward":
         _search(bench, bench.kept, None, judge)
     else:
@@ -63,12 +55,12 @@ def one_way(bench: Bench, step: OneWay) -> None:
 
 
 def stepwise(bench: Bench, step: Stepwise) -> None:
-    entry = None if step.enter == "never" else Judge(step.enter, step.p_enter)
+    entry = None if step.enter == "never" else Judge.of(bench, step.enter, step.p_enter)
     _search(
         bench,
         bench.kept if step.start == "full" else _forced_in(bench),
         entry,
-        Judge(step.remove, step.p_remove),
+        Judge.of(bench, step.remove, step.p_remove),
     )
 
 
@@ -82,7 +74,7 @@ def _search(bench: Bench, terms: tuple[int, ...], entry: Judge | None, removal: 
     fitted = bench.fit(terms, bench.latest, tolerance)
     while True:
         move = _removal(bench, removal, fitted) if removal else None
-        if entry and (move is None or entry.criterion in ("aic", "bic")):
+        if entry and (move is None or entry.by_information):
             rival = _entry(bench, entry, fitted, pool)
             move = rival if move is None or (rival and rival[0] > move[0]) else move
         if move is None or move[1] in seen:
@@ -94,32 +86,21 @@ def _search(bench: Bench, terms: tuple[int, ...], entry: Judge | None, removal: 
 
 def _removal(bench: Bench, judge: Judge, fitted: Fitted) -> Move | None:
     needed = bench.fixed.union(*(parents for at, parents in bench.parents.items() if at in fitted.terms))
-    if not (terms := [at for at in fitted.terms if at not in needed]):
-        return None
-    weakness = removal_weakness(bench, judge, fitted, terms)
-    worst = _first_largest(weakness)
-    if weakness[worst] < 0:
-        return None
-    return float(weakness[worst]), tuple(at for at in fitted.terms if at != terms[worst])
+    terms = [at for at in fitted.terms if at not in needed]
+    winner = weakest(bench, judge, fitted, terms) if terms else None
+    return winner and (winner[0], tuple(at for at in fitted.terms if at != winner[1]))
 
 
 def _entry(bench: Bench, judge: Judge, fitted: Fitted, pool: tuple[int, ...]) -> Move | None:
     inside = set(fitted.terms)
-    if not (
-        terms := [at for at in pool if at not in inside and inside.issuperset(bench.parents.get(at, ()))]
-    ):
-        return None
-    strength = -judge.weakness(bench, entry_tests(bench, judge.criterion, fitted, terms))
-    best = _first_largest(strength)
-    return (float(strength[best]), tuple(sorted((*inside, terms[best])))) if strength[best] > 0 else None
+    terms = [at for at in pool if at not in inside and inside.issuperset(bench.parents.get(at, ()))]
+    winner = strongest(bench, judge, fitted, terms) if terms else None
+    return winner and (winner[0], tuple(sorted((*inside, winner[1]))))
 
 
-def _first_largest(values: Floats) -> int:
-    return int((values >= values.max() - TIED).argmax())
-
-
-def _strongest_first(terms: list[int], weakness: Floats) -> list[int]:
-    return [terms[at] for at in np.argsort(weakness.round(9), kind="stable")]
+def _strongest_first(terms: list[int], tests: list[Test]) -> list[int]:
+    weakness = {term: round(log_p(*test), 9) for term, test in zip(terms, tests, strict=True)}
+    return sorted(terms, key=weakness.__getitem__)
 
 
 def _free(bench: Bench) -> list[int]:

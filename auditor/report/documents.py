@@ -14,7 +14,7 @@ from auditor.report.pages import OwnTemplates, environment
 from auditor.report.pdf import Typesetter
 from auditor.report.view import View
 
-LETTER_SIZES = (11, 10.5, 10, 9.5, 9)
+LETTER_SIZES = (12, 11, 10, 9)
 """Page one is set in the largest of these, in points, at which it fits."""
 REVIEW_FIGURES = ("calibration", "story")
 
@@ -68,8 +68,8 @@ class Edition:
         if self.own.document == "review":
             document = laid_out("review/review.html.j2")
         else:
-            layouts = (laid_out("memo.html.j2", size=size) for size in LETTER_SIZES)
-            document = next((it for it in layouts if "annex" in it.pages[1].anchors), None)
-            if document is None:
+            letters = ((size, laid_out("memo.html.j2", size=size, annex=False)) for size in LETTER_SIZES)
+            if (size := next((size for size, letter in letters if len(letter.pages) == 1), None)) is None:
                 raise refusal("page_one_overflows")
+            document = laid_out("memo.html.j2", size=size, annex=True)
         return typesetter.write(document, self.attached, evidence.created, evidence.report_id)

@@ -93,7 +93,7 @@ def environment(view: View, evidence: Evidence, own: OwnTemplates, markup: bool)
         loader=jinja2.FunctionLoader(own.source),
         autoescape=markup,
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
+        trim_blocks=not markup,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )

@@ -8,7 +8,7 @@ from auditor.evidence.base import Curve, DecisionCurve
 from auditor.evidence.run import Instability
 from auditor.report.drawing import GREY, HALF_WIDTH, LIGHT, Chart, values
 
-HEIGHT = 2.45
+HEIGHT = 2.2
 
 
 def calibration(chart: Chart, curve: Curve) -> Figure:
@@ -40,7 +40,7 @@ def instability(chart: Chart, found: Instability) -> Figure:
 
 
 def decision(chart: Chart, curve: DecisionCurve) -> Figure:
-    figure = chart.figure(HALF_WIDTH, HEIGHT - 0.25)
+    figure = chart.figure(HALF_WIDTH, HEIGHT)
     axes = figure.subplots()
     axes.plot(curve.thresholds, curve.net_benefit, label=chart.say("model"))
     axes.plot(curve.thresholds, curve.treat_all, "--", color=GREY, label=chart.say("treat_all"))

@@ -75,15 +75,23 @@ def _share(view: View, count: int | None, size: int) -> str:
 
 def _moments(view: View, *groups: Moments | None) -> list[str]:
     spread = max((it.sd for it in groups if it), default=1.0)
-    digits = min(max(0, 2 - int(f"{spread:e}".partition("e")[2])), 8) - (1 <= spread < 10)
+    digits = 1 if 10 <= spread < 100 else _decimals(spread, 2)
     number = view.words.number
     return [
         f"{number(it.mean, digits)} ({number(it.sd, digits)})" if it else view.count(None) for it in groups
     ]
 
 
+def _decimals(value: float, significant: int) -> int:
+    return min(max(0, significant - 1 - int(f"{value:e}".partition("e")[2])), 12)
+
+
+def _coefficient(view: View, value: float | None) -> str:
+    return view.words.number(value, _decimals(value or 100.0, 3))
+
+
 def coefficient_table(view: View, evidence: RunEvidence) -> Table:
-    model, words = evidence.model, view.words
+    model = evidence.model
     assert model.equation is not None
     shrunken = evidence.shrinkage.coefficients if evidence.shrinkage.status == "applied" else None
     effects = {effect.name: effect for effect in model.effects}
@@ -95,8 +103,8 @@ def coefficient_table(view: View, evidence: RunEvidence) -> Table:
         ratio = view.ratio(effect.ratio if effect else None)
         if effect and effect.ratio and None not in effect.interval:
             ratio += f" ({view.ratio(effect.interval[0])}–{view.ratio(effect.interval[1])})"
-        cells = [words.significant(None if unknown else value, 3)]
-        cells += [words.significant(shrunken[name], 3)] if shrunken else []
+        cells = [_coefficient(view, None if unknown else value)]
+        cells += [_coefficient(view, shrunken[name])] if shrunken else []
         cells += [
             step_of(view, effect, model.equation) if effect else "",
             "" if name == "intercept" else ratio,

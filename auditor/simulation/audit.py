@@ -28,7 +28,7 @@ from auditor.simulation.matching import assumed_population, matched
 from auditor.simulation.tables import Draws, LocalStudy, TableResult, Tables
 
 SCENARIO_DRAWS = 400
-SCENARIO_MATCHING = 75
+SCENARIO_MATCHING = 50
 OTHER_CORRELATION = 0.3
 
 

@@ -35,9 +35,9 @@ def assumed_population(file: PaperFile, workers: Workers) -> Population:
     if (
         selected and not assumed.true_predictors
     ):  # some of those selected are noise, and some real ones are missed
-        surplus = matched(file, count, assumed.correlation, 100, workers).selected - selected
+        surplus = matched(file, count, assumed.correlation, 50, workers).selected - selected
         count = count if math.isnan(surplus) else min(max(round(count - surplus), 1), paper.candidates)
-    return matched(file, count, assumed.correlation, 300, workers).population
+    return matched(file, count, assumed.correlation, 200, workers).population
 
 
 def matched(file: PaperFile, count: int, correlation: float, tables: int, workers: Workers) -> Match:
@@ -47,7 +47,7 @@ def matched(file: PaperFile, count: int, correlation: float, tables: int, worker
     """
     target = file.paper.apparent_c
 
-    def attempt(variance: float) -> tuple[Match, float]:
+    def attempt(variance: float, tables: int) -> tuple[Match, float]:
         effect = math.sqrt(variance / (count * (1 + (count - 1) * correlation)))
         population = Population.of(file, (effect,) * count if variance else (), correlation)
         results = workers.each(
@@ -56,11 +56,11 @@ def matched(file: PaperFile, count: int, correlation: float, tables: int, worker
         c, selected = map(mean, np.transpose(results))
         return Match(population, selected), 0.5 if math.isnan(c) else c
 
-    match, c = attempt(0.0)
+    match, c = attempt(0.0, tables // 3)
     low, high = (0.0, _separation(c)), None
     variance = _separation(target) - low[1] / 2
     for _ in range(ATTEMPTS if c < target else 0):
-        match, c = attempt(variance)
+        match, c = attempt(variance, tables)
         if abs(c - target) < CLOSE_ENOUGH or (c < target and variance == LARGEST_VARIANCE):
             break
         previous, point = low, (variance, _separation(c))

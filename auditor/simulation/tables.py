@@ -22,8 +22,8 @@ from auditor.replay.workers import Workers, block_size
 from auditor.schemes import DrawnResamples, Stream, generator
 from auditor.simulation.population import Population
 
-FRESH_ROWS = 50_000
-FRESH_ROWS_FOR_DRAWS = 5_000
+FRESH_ROWS = 20_000
+FRESH_ROWS_FOR_DRAWS = 2_500
 
 
 class TableResult(NamedTuple):
