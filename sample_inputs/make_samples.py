@@ -80,7 +80,7 @@ def development_cohort(seed=1):
     return with_events(chance, table, expit(scores - 1.87), 1012, 176)
 
 
-def clinic_cohort(seed=4):
+def clinic_cohort(seed=30):
     """Patients in whom the imagined paper's score has only 0.62 of its effect."""
     chance = np.random.default_rng(seed)
     equation = tomllib.loads((HERE / "model.toml").read_text(encoding="utf-8"))["equation"]
@@ -96,7 +96,7 @@ def clinic_cohort(seed=4):
     return with_events(chance, table, expit(0.62 * (scores - scores.mean()) - 1.7), 800, 140)
 
 
-def write_thesis(path, seed=3):
+def write_thesis(path, seed=5):
     """As SPSS users keep data: numeric codes with labels, 1 = yes and 2 = no, 999 for missing."""
     chance, rows = np.random.default_rng(seed), 412
     z = chance.standard_normal((8, rows))

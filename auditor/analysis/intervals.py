@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from auditor.analysis.optimism import Correction, apparent_measures, within_range
-from auditor.analysis.summaries import Z, middle_95, sd
+from auditor.analysis.summaries import Z, middle_95
 from auditor.arrays import Floats
 from auditor.cohort import Cohort
 from auditor.declaration.files import Validation
@@ -15,13 +15,21 @@ from auditor.replay.bootstrap import BootstrapPlan
 from auditor.replay.workers import Workers
 from auditor.schemes import DrawnResamples, Stream, generator, renumbered
 
-FEWEST_ROUNDS = 10
+C_SHARE, SLOPE_SHARE = 0.5, 0.6
+"""The rounds' spread alone gives intervals that are too narrow, because the optimism is itself uncertain.
+This share of it is counted as a second error. The shares were set by simulation: see docs/study.md."""
+
+
+def margin(spread: Floats, optimism: Floats, share: Floats | float) -> Floats:
+    return Z * np.hypot(spread, optimism * share)
 
 
 def default_limits(correction: Correction) -> Floats:
-    """(measures, 2)."""
-    spread = np.array([sd(values) for values in correction.differences])
-    return correction.corrected[:, None] + Z * np.outer(spread, [-1, 1])
+    """(measures, 2). The Brier score needs no such share."""
+    shares = np.array([C_SHARE, SLOPE_SHARE, 0.0, C_SHARE])
+    return correction.corrected[:, None] + np.outer(
+        margin(correction.spread, correction.optimism, shares), [-1, 1]
+    )
 
 
 def two_stage_limits(cohort: Cohort, procedure: Procedure, settings: Validation, workers: Workers) -> Floats:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from auditor.analysis.summaries import defined, mean, median, sd
+from auditor.analysis.summaries import defined, mean, median, robust_sd, sd
 from auditor.arrays import Floats
 from auditor.cohort import Cohort
 from auditor.evidence.run import Performance
@@ -45,9 +45,16 @@ class Correction:
     def corrected(self) -> Floats:
         return within_range(self.apparent - self.optimism)
 
+    @cached_property
+    def spread(self) -> Floats:
+        c, slope, brier, auc = self.differences
+        return np.array(
+            [sd(c), robust_sd(slope) if self._slope_is_erratic else sd(slope), sd(brier), sd(auc)]
+        )
+
     @property
     def monte_carlo_error(self) -> Floats:
-        errors = np.array([sd(values) / np.sqrt(max(len(defined(values)), 1)) for values in self.differences])
+        errors = self.spread / np.sqrt([max(len(defined(values)), 1) for values in self.differences])
         return errors * [1, MEDIAN_ERROR if self._slope_is_erratic else 1, 1, 1]
 
     @property

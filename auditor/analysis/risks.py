@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from auditor.analysis.summaries import Z, mean, sd
+from auditor.analysis.intervals import SLOPE_SHARE, margin
+from auditor.analysis.summaries import mean, sd
 from auditor.arrays import Floats, Ints
 from auditor.evidence.base import AtThreshold, CalibrationError, Curve, DecisionCurve
 from auditor.evidence.run import Instability, RiskBin
@@ -57,14 +58,14 @@ def corrected_calibration(
     apparent, own = smoothed[: len(grid)], smoothed[len(grid) :]
     differences = np.reshape(tally.curve_optimism, (-1, len(grid))).T
     optimism = np.array([mean(values) for values in differences])
-    margin = Z * np.array([sd(values) for values in differences])
+    reach = margin(np.array([sd(values) for values in differences]), optimism, SLOPE_SHARE)
     corrected = apparent - optimism
     curve = Curve(
         predicted=grid.tolist(),
         apparent=apparent.tolist(),
         corrected=corrected.clip(0, 1).tolist(),
-        lower=(corrected - margin).clip(0, 1).tolist(),
-        upper=(corrected + margin).clip(0, 1).tolist(),
+        lower=(corrected - reach).clip(0, 1).tolist(),
+        upper=(corrected + reach).clip(0, 1).tolist(),
     )
     return curve, calibration_error(risks, (own - np.interp(risks, grid, optimism)).clip(0, 1))
 

@@ -26,6 +26,12 @@ def sd(values: Floats | Sequence[float]) -> float:
     return float(kept.std(ddof=1)) if len(kept := defined(values)) > 1 else np.nan
 
 
+def robust_sd(values: Floats | Sequence[float]) -> float:
+    """What a normal distribution with the same middle 95% would have."""
+    lower, upper = middle_95(values)
+    return (upper - lower) / (2 * Z)
+
+
 def middle_95(values: Floats | Sequence[float]) -> tuple[float, float]:
     if len(kept := defined(values)) < 2:
         return np.nan, np.nan

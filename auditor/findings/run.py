@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from auditor.declaration.consistency import searches_cut_points, selects
 from auditor.evidence.base import Finding
 from auditor.evidence.run import TROUBLED_SHARE, RunEvidence, RunVerdict
 from auditor.findings.data import development_findings
@@ -25,10 +26,12 @@ OFTEN_SELECTED = 0.50
 FEW_ROUNDS = 200
 MANY_CHANGE_SIDES = 0.10
 HAZARDS_P = 0.05
+BIASED_SLOPE = 0.80
+BIASED_EVENTS = 5
 
 
 def concluded(evidence: RunEvidence) -> RunEvidence:
-    rules = (_model, _rounds, _optimism, _selection, _use)
+    rules = (_model, _rounds, _optimism, _known_bias, _selection, _use)
     findings = by_severity(
         [*(it for rule in rules for it in rule(evidence)), *development_findings(evidence.cohort)]
     )
@@ -113,6 +116,18 @@ def _optimism(evidence: RunEvidence) -> Iterator[Finding]:
         yield found("much_optimism", "warning", apparent=apparent_c, c=c, slope=slope)
     if evidence.declaration.model.is_tuned_kind and evidence.k_fold:
         yield found("penalised_slope", "note", slope=slope, k_fold=evidence.k_fold.slope)
+
+
+def _known_bias(evidence: RunEvidence) -> Iterator[Finding]:
+    """Where docs/study.md found the correction to miss on average."""
+    slope = shown(evidence.bootstrap.corrected.slope)
+    if "empty_model" in evidence.model.flags or evidence.custom_procedure:
+        return
+    few_events = evidence.cohort.events_per_parameter < BIASED_EVENTS
+    if slope < BIASED_SLOPE or few_events or searches_cut_points(evidence.declaration.steps):
+        yield found("correction_may_fall_short", "warning")
+    elif selects(evidence.declaration.steps) and slope < LITTLE_OPTIMISM_SLOPE:
+        yield found("correction_may_overshoot", "note")
 
 
 def _selection(evidence: RunEvidence) -> Iterator[Finding]:

@@ -27,8 +27,9 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def encoding_of(raw: bytes) -> str:
-    encodings = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1254"]
-    if not (encoding := chardet.detect(raw, include_encodings=encodings, max_bytes=len(raw))["encoding"]):
+    encodings = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1254"]
+    found = chardet.detect(raw, include_encodings=encodings, no_match_encoding="utf-8", max_bytes=len(raw))
+    if not (encoding := found["encoding"]):
         raise refusal("not_text")
     return encoding
 

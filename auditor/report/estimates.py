@@ -64,8 +64,7 @@ def step_of(view: View, effect: Effect, equation: Equation) -> str:
 def effect_label(view: View, effect: Effect, equation: Equation) -> str:
     factor = equation.factors(effect.name, view.declaration.predictors.categorical)[0]
     if step := step_of(view, effect, equation):
-        rise = step if factor.shape == "log" else f"+{step} {view.unit(factor.column)}".strip()
-        return f"{view.label(factor.column)} ({rise})"
+        return f"{view.with_unit(factor.column)}, {step if factor.shape == 'log' else '+' + step}"
     return view.feature(effect.name, equation)
 
 

@@ -102,7 +102,7 @@ class View:
                 above, up_to = (">", "≤") if factor.equal_goes == "below" else ("≥", "<")
                 limits = [(above, factor.lower), (up_to, factor.upper)]
                 sides = [f"{sign} {self.words.significant(it, 8)}" for sign, it in limits if it is not None]
-                return f"{self.label(column)} {self.words.listing(sides)} {self.unit(column)}".strip()
+                return f"{self.with_unit(column)} {self.words.listing(sides)}"
         return self.with_unit(column)
 
     def finding(self, finding: Finding, section: str = "finding") -> str:

@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+from scipy.special import expit
+from sklearn.metrics import brier_score_loss, roc_auc_score
+from sksurv.metrics import concordance_index_censored
+
+from auditor.cohort import Outcome
+from auditor.metrics.calibration import Smoother
+from auditor.metrics.ranking import (
+    Ranking,
+    model_based_concordance,
+    proportional_hazards_concordance,
+    quantiles,
+)
+from auditor.metrics.yardstick import Yardstick
+from auditor.models.family import CoxFamily, LogisticFamily
+from tests.support import close
+
+
+def tied(seed, rows=120):
+    chance = np.random.default_rng(seed)
+    scores, weights = chance.standard_normal(rows).round(1), chance.integers(0, 4, rows).astype(float)
+    return (
+        scores,
+        1.0 * (chance.random(rows) < expit(scores)),
+        chance.integers(1, 15, rows).astype(float),
+        weights,
+    )
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_c_and_brier_agree_with_scikit_learn(seed):
+    scores, event, _, weights = tied(seed)
+    yardstick = Yardstick(LogisticFamily(), Outcome(event))
+    ours = yardstick.measure(yardstick.scored(scores), yardstick.weighting(weights[None]))
+    assert ours.c[0] == close(roc_auc_score(event, scores, sample_weight=weights), 1e-12)
+    assert ours.brier[0] == close(brier_score_loss(event, expit(scores), sample_weight=weights), 1e-12)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_harrells_c_agrees_with_scikit_survival_on_copied_rows(seed):
+    scores, event, time, weights = tied(seed)
+    yardstick, rows = (
+        Yardstick(CoxFamily(7.0), Outcome(event, time)),
+        np.repeat(np.arange(120), weights.astype(int)),
+    )
+    ours = yardstick.measure(yardstick.scored(scores), yardstick.weighting(weights[None]))
+    assert ours.c[0] == close(concordance_index_censored(event[rows] > 0, time[rows], scores[rows])[0], 1e-12)
+
+
+def test_equal_predictors_tie_whatever_the_order_of_summation():
+    scores = np.array([0.1 + 0.2 + 0.3, 0.3 + 0.2 + 0.1])
+    assert scores[0] != scores[1]
+    assert Ranking(scores).concordance(np.array([1.0, 0]), np.array([0, 1.0])) == 0.5
+
+
+def test_model_based_concordance_is_its_sum_over_pairs():
+    risks = np.sort(np.random.default_rng(0).random(40))
+    pairs = np.outer(risks, 1 - risks)
+    assert model_based_concordance(risks[::-1]) == close(
+        np.tril(pairs, -1).sum() / (pairs.sum() - np.trace(pairs))
+    )
+
+
+def test_model_based_concordance_of_a_cox_model_is_the_c_of_uncensored_patients():
+    chance = np.random.default_rng(0)
+    scores = chance.standard_normal(20_000)
+    outcome = Outcome(np.ones(20_000), chance.exponential(size=20_000) / np.exp(scores))
+    assert proportional_hazards_concordance(scores) == pytest.approx(
+        Yardstick(CoxFamily(1.0), outcome).overall(scores).c, abs=0.005
+    )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_weighted_quantiles_are_those_of_copied_rows(seed):
+    values, _, _, weights = tied(seed)
+    shares = np.array([0, 0.05, 0.5, 0.9, 1])
+    assert quantiles(values, weights + 1, shares) == close(
+        np.quantile(np.repeat(values, (weights + 1).astype(int)), shares)
+    )
+
+
+def test_the_smoother_recovers_a_known_miscalibration_of_a_rare_outcome():
+    chance = np.random.default_rng(1)
+    scores, at = chance.normal(-3, 1, 100_000), np.array([-4.0, -3, -2])
+    cases = 1.0 * (chance.random(100_000) < expit(0.6 * scores - 1))
+    assert Smoother(expit(scores)).observed(cases, 1 - cases, expit(at)) == pytest.approx(
+        expit(0.6 * at - 1), rel=0.06
+    )

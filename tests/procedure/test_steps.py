@@ -1,0 +1,209 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LinearRegression, LogisticRegression
+
+import auditor
+from auditor.cohort import Outcome
+from auditor.procedure import contest
+from auditor.procedure.imputation import filled
+from auditor.procedure.significance import log_p
+from auditor.replay.bootstrap import BootstrapPlan
+from auditor.schemes import DrawnResamples, Stream, generator, stratified_folds
+from tests.support import BACKWARD, SCREEN, audit, close, patients, prepared
+
+IMPUTE = {"kind": "impute"}
+COX = {"outcome": {"time": "time", "horizon": 20}}
+RECIPES = {
+    "impute median": ([IMPUTE], {}),
+    "impute regression": ([IMPUTE | {"method": "regression"}], {}),
+    "log": ([{"kind": "log", "predictors": ["b"]}], {}),
+    "spline": ([{"kind": "spline", "predictors": ["a"]}, BACKWARD], {}),
+    "fixed cut": ([{"kind": "cut", "predictors": ["a"], "at": [55, 65]}], {}),
+    "median cut": ([{"kind": "cut", "predictors": ["a", "b"], "at": "median"}], {}),
+    "youden": ([{"kind": "cut", "predictors": ["a", "b"], "at": "youden"}], {}),
+    "interaction": ([{"kind": "interaction", "between": ["a", "stage"]}, BACKWARD | {"p": 0.5}], {}),
+    "screen": ([SCREEN], {}),
+    "best": ([{"kind": "best", "keep": 3}], {}),
+    "decorrelate": ([{"kind": "decorrelate", "above": 0.4, "method": "spearman"}], {}),
+    "backward": ([{"kind": "backward", "test": "bic"}], {}),
+    "forward": ([{"kind": "forward", "test": "lr", "p": 0.2}], {}),
+    "stepwise": ([{"kind": "stepwise", "preset": "Forward: Wald"}], {}),
+    "stata": ([{"kind": "stepwise", "preset": "Stata: stepwise", "p_remove": 0.2}], {}),
+    "firth": ([], {"model": {"fit": "firth"}}),
+    "ridge": ([], {"model": {"fit": "ridge"}}),
+    "lasso": ([], {"model": {"fit": "lasso"}}),
+    "cox youden": ([{"kind": "cut", "predictors": ["a"], "at": "youden"}, SCREEN, BACKWARD], COX),
+    "cox ridge": ([], COX | {"model": {"fit": "ridge"}}),
+}
+
+
+def with_gaps(seed=0):
+    table, chance = patients(seed=seed), np.random.default_rng(seed + 100)
+    return table.assign(
+        **{name: table[name].mask(chance.random(len(table)) < 0.1) for name in ("a", "stage")}
+    )
+
+
+def recipe(name):
+    steps, sections = RECIPES[name]
+    return (with_gaps() if "impute" in name else patients()), steps, sections
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_changing_held_out_rows_never_changes_the_fit(name):
+    table, steps, sections = recipe(name)
+    cohort, procedure = prepared(table, steps, **sections)
+    weights = DrawnResamples(cohort.patient, 1, 1).weights(0)
+    other, held_out = prepared(patients(seed=9), **sections)[0], weights == 0
+    time = None if other.outcome.time is None else np.where(held_out, other.outcome.time, cohort.outcome.time)
+    outcome = Outcome(np.where(held_out, 1 - cohort.outcome.event, cohort.outcome.event), time)
+    changed = replace(cohort, values=np.where(held_out, other.values, cohort.values), outcome=outcome)
+    one, two = (procedure(it.weighted(weights)) for it in (cohort, changed))
+    assert (one.terms, one.fills) == (two.terms, two.fills)
+    assert (one.rule.coefficients == two.rule.coefficients).all()
+    assert (procedure(changed).scores(cohort) != procedure(cohort).scores(cohort)).any()
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_weights_give_what_copied_rows_give(name):
+    table, steps, sections = recipe(name)
+    cohort, procedure = prepared(table, steps, **sections)
+    weights = DrawnResamples(cohort.patient, 2, 1).weights(0)
+    copied = cohort.take(np.repeat(np.arange(cohort.size), weights.astype(int)))
+    assert procedure(cohort.weighted(weights)).scores(cohort) == pytest.approx(
+        procedure(copied).scores(cohort), abs=1e-7
+    )
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_the_stored_equation_gives_the_models_own_results(name):
+    table, steps, sections = recipe(name)
+    evidence = audit(table, steps, **sections | {"validation": {"rounds": 3}})
+    again = auditor.external(table, evidence, shrunken=False, rounds=3, jobs=1).external
+    assert (again.c, again.slope, again.brier) == close(
+        (evidence.apparent.c, evidence.apparent.slope, evidence.apparent.brier)
+    )
+    assert evidence.model.refit.agrees
+
+
+@pytest.mark.parametrize("sections", [{}, COX])
+@pytest.mark.parametrize(
+    "step",
+    [
+        BACKWARD,
+        BACKWARD | {"test": "lr"},
+        {"kind": "forward", "test": "lr", "p": 0.3},
+        {"kind": "stepwise", "enter": "aic", "remove": "aic"},
+    ],
+)
+def test_bounds_never_change_a_selection(step, sections, monkeypatch):
+    cohort, procedure = prepared(patients(120), [step], **sections)
+    plan = BootstrapPlan(cohort, procedure, DrawnResamples(cohort.patient, 1, 40))
+    quick = [result.terms for result in plan.block(range(40))[0]]
+    for name in ("wald_bounds", "removal_bounds", "entry_bounds"):
+        monkeypatch.setattr(contest, name, lambda *_, **__: (0.0, np.inf))
+    assert [result.terms for result in plan.block(range(40))[0]] == quick
+    assert len(set(quick)) > 3
+
+
+def test_median_and_mode_agree_with_scikit_learn():
+    table = with_gaps()
+    fills = audit(table, [IMPUTE]).model.equation.impute
+    assert fills["a"].value == SimpleImputer(strategy="median").fit(table[["a"]]).statistics_[0]
+    assert fills["stage"].value == table.stage.mode()[0]
+
+
+def test_regression_imputation_agrees_with_scikit_learn_and_ignores_the_outcome():
+    table = patients().assign(c=lambda it: it.c.mask(it.index % 7 == 0))
+    others, seen = pd.get_dummies(table[["a", "b", "d", "stage", "sex"]], drop_first=True), table.c.notna()
+    theirs = LinearRegression().fit(others[seen], table.c[seen]).predict(others[~seen])
+    for version in (table, table.assign(y=table.y.to_numpy()[::-1])):
+        cohort, procedure = prepared(version, [IMPUTE | {"method": "regression"}])
+        assert filled(cohort, procedure(cohort).fills).column("c")[~seen] == close(theirs)
+
+
+def test_imputation_reports_what_complete_cases_would_lose():
+    table = with_gaps()
+    cohort, lost = audit(table, [IMPUTE]).cohort, table[table.isna().any(axis=1)]
+    assert (cohort.rows_analysed, cohort.rows_imputed, cohort.events_imputed) == (
+        300,
+        len(lost),
+        lost.y.sum(),
+    )
+    assert audit(table).cohort.rows_analysed == 300 - len(lost)
+
+
+@pytest.mark.parametrize("method", ["pearson", "spearman"])
+def test_a_pair_is_split_exactly_at_pandas_correlation(method):
+    table = patients()
+    correlation = table.c.corr(table.d, method=method)
+    for above, kept in ((correlation + 1e-6, ("c", "d")), (correlation - 1e-6, ("c",))):
+        step = {"kind": "decorrelate", "above": above, "method": method, "keep": "first"}
+        assert audit(table, [step], candidates=["c", "d"]).model.terms == kept
+
+
+def test_of_a_correlated_pair_the_stronger_stays():
+    table = patients().assign(c=lambda it: it.a + 8 * it.c)
+    assert audit(table, [{"kind": "decorrelate", "above": 0.5}], candidates=["c", "a"]).model.terms == ("a",)
+
+
+@pytest.mark.parametrize(
+    "steps", [[SCREEN, BACKWARD], [{"kind": "forward", "test": "bic"}], [{"kind": "best", "keep": 1}]]
+)
+def test_a_forced_predictor_stays_in_every_round(steps):
+    assert audit(patients(), steps).bootstrap.selection_frequency["sex"] < 0.5
+    assert audit(patients(), steps, predictors={"forced": ["sex"]}).bootstrap.selection_frequency["sex"] == 1
+
+
+def test_an_interaction_never_outlives_its_main_effects():
+    table = patients(600).assign(
+        y=lambda it: 1 * (it.c * it.d + np.random.default_rng(1).logistic(size=600) > 1)
+    )
+    rounds = audit(table, [{"kind": "interaction", "between": ["c", "d"]}, SCREEN, BACKWARD]).bootstrap.rounds
+    assert all({"c", "d", "c:d"} <= set(it.terms) for it in rounds)
+
+
+def test_a_tie_goes_to_the_candidate_listed_first():
+    table = patients().assign(c=lambda it: -it.a)
+    for candidates in (["a", "c"], ["c", "a"]):
+        assert audit(
+            table, [{"kind": "forward", "test": "lr", "p": 0.05}], candidates=candidates
+        ).model.terms == (candidates[0],)
+
+
+def test_tiny_p_values_keep_their_order():
+    assert log_p(1400, 1) > log_p(1500, 1) > log_p(5000, 3) > log_p(5000, 1)
+    assert log_p(1400, 2) == close(-700)
+
+
+def test_the_tuned_ridge_penalty_is_the_best_by_scikit_learns_fits():
+    table = patients(150)
+    cohort, procedure = prepared(table, candidates=["a", "b", "c", "d"], model={"fit": "ridge"})
+    x, y = ((cohort.values.T - cohort.values.mean(axis=1)) / cohort.values.std(axis=1)), cohort.outcome.event
+    fold = stratified_folds(cohort.patient, y, 10, generator(1, Stream.TUNING, 0))
+
+    def held_out_likelihood(penalty):
+        total = 0
+        for test in (fold == number for number in range(10)):
+            model = LogisticRegression(C=1 / (penalty * (~test).sum()), tol=1e-10).fit(x[~test], y[~test])
+            total += model.predict_log_proba(x[test])[np.arange(test.sum()), y[test].astype(int)].sum()
+        return total
+
+    assert procedure(cohort).rule.penalty == close(max(np.geomspace(10, 1e-4, 26), key=held_out_likelihood))
+
+
+def test_on_noise_cut_points_inside_the_loop_remove_far_more_optimism():
+    chance, names = np.random.default_rng(0), [f"x{at}" for at in range(10)]
+    table = pd.DataFrame(chance.standard_normal((200, 10)), columns=names).assign(
+        y=1 * (chance.random(200) < 0.3)
+    )
+    steps = [{"kind": "cut", "predictors": names, "at": "youden"}, SCREEN, BACKWARD]
+    evidence = audit(
+        table, steps, candidates=names, validation={"rounds": 100, "compare": ["fixed_selection"]}
+    )
+    assert evidence.apparent.c > 0.62
+    assert evidence.bootstrap.optimism.c > 3 * (evidence.apparent.c - evidence.fixed_selection.corrected.c)

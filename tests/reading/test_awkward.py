@@ -1,0 +1,79 @@
+"""Small synthetic cohorts, each of a kind that breaks other tools."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import auditor
+from tests.support import codes, command, pdf_pages
+
+CASES = Path(__file__).parent / "awkward"
+
+
+def files(case):
+    return CASES / case / "cohort.csv", CASES / case / "procedure.toml"
+
+
+def documented(case, folder):
+    evidence = auditor.run(*files(case), folder, rounds=200, jobs=1)
+    pages = {code: pdf_pages(folder / f"memo-{code}.pdf") for code in ("tr", "en")}
+    assert not re.search(r"\b(nan|NaN|None|inf)\b", " ".join(pages["tr"] + pages["en"]))
+    assert all(0 <= c <= 1 for c in (evidence.bootstrap.corrected.c, *evidence.bootstrap.intervals.c))
+    return evidence, pages
+
+
+@pytest.mark.parametrize("case", ["clean", "turkish-excel", "outcome-1-2", "scales", "duplicate-column"])
+def test_the_numbers_of_the_clean_file(case):
+    evidence = auditor.run(*files(case), rounds=10, jobs=1)
+    assert (evidence.cohort.rows_analysed, evidence.cohort.events) == (200, 44)
+    assert (round(evidence.model.lr_chi2, 4), round(evidence.apparent.c, 5)) == (20.3222, 0.69879)
+    assert ("redundant_column" in codes(evidence)) == (case == "duplicate-column")
+
+
+def test_odd_names_are_printed_as_typed(tmp_path):
+    _, pages = documented("odd-names", tmp_path)
+    for text in map(" ".join, pages.values()):
+        assert "<b>cost</b> $ {{ 7*7 }} $" in text
+        assert "<=65" in text
+
+
+@pytest.mark.parametrize("case", ["sparse-binary", "rare-level"])
+def test_rounds_that_lose_a_rare_value_are_counted(case, tmp_path):
+    evidence, pages = documented(case, tmp_path)
+    assert evidence.bootstrap.flagged == sum(bool(it.flags) for it in evidence.bootstrap.rounds) > 0
+    assert f"{evidence.bootstrap.flagged} of 200 rounds were flagged" in " ".join(pages["en"])
+    assert len(evidence.finding("rare_level").names) == 1
+
+
+def test_separation_is_named_and_gets_no_absurd_ratio(tmp_path):
+    evidence, pages = documented("separation", tmp_path)
+    assert evidence.finding("separated_model").names == ("shock",)
+    assert "shock" in pages["en"][0]
+    assert not re.search(r"\d,\d{3},\d{3}", " ".join(pages["en"]))
+
+
+def test_few_events_cannot_be_relied_on(tmp_path):
+    _, pages = documented("few-events", tmp_path)
+    assert "cannot be relied on" in pages["en"][0]
+    assert "güvenilemez" in pages["tr"][0]
+
+
+def test_an_empty_model_is_a_result(tmp_path):
+    evidence, pages = documented("all-noise", tmp_path)
+    assert (evidence.apparent.c, evidence.shrinkage.coefficients) == (0.5, None)
+    assert "kept no predictor" in pages["en"][0]
+
+
+@pytest.mark.parametrize(
+    ("case", "parts"),
+    [
+        ("text-in-number", ["creatinine", "line 18", "<0.2", "missing"]),
+        ("misspelt-key", ["validation.round ", "“rounds”"]),
+    ],
+)
+def test_refusals_say_where_what_and_how(case, parts, tmp_path):
+    result = command("run", *files(case), "--out", tmp_path / "out")
+    assert result.exit_code == 2
+    assert all(part in result.stderr for part in parts)
+    assert not (tmp_path / "out").exists()
