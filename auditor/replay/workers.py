@@ -1,11 +1,14 @@
 """Running numbered rounds here or in worker processes, with the same results either way."""
 
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeAlias, TypeVar
+from pickle import PicklingError
+from typing import Any, TypeAlias, TypeVar
 
 import joblib
 
@@ -31,7 +34,6 @@ def block_size(rows: int) -> int:
 class Workers:
     jobs: int = 1
     progress: Progress | None = None
-    backend: str = "loky"
     started: bool = False
 
     def blocks(self, stage: str, work: Callable[[range], T], count: int, size: int) -> Iterator[T]:
@@ -48,8 +50,12 @@ class Workers:
         ]
 
     def side_by_side(self, stage: str, work: Callable[[S], T], items: Sequence[S]) -> list[T]:
+        """A few long jobs. The first is done here, where its libraries are already loaded."""
         self.report(stage, 0, len(items))
-        return [work(item) for item in items]
+        if not self.started:
+            return [work(item) for item in items]
+        with self._in_workers(work, items[1:]) as others:
+            return [work(items[0]), *others]
 
     def report(self, stage: str, done: int, count: int) -> None:
         if self.progress:
@@ -64,15 +70,33 @@ class Workers:
             self.started = (
                 self.jobs > 1 and (time.perf_counter() - began) * (len(blocks) - done) > WORTH_STARTING
             )
-        if done == len(blocks):
-            return
-        threads = {"inner_max_num_threads": 1} if self.backend == "loky" else {}
+        if done < len(blocks):
+            with self._in_workers(work, blocks[done:]) as results:
+                yield from results
+
+    @contextmanager
+    def _in_workers(self, work: Callable[[S], T], items: Sequence[S]) -> Iterator[Iterator[T]]:
+        """The work starts at once."""
+        with joblib.parallel_config(backend="loky", inner_max_num_threads=1):
+            parallel = joblib.Parallel(self.jobs, return_as="generator")
+        with abandoning(parallel, work, items, (BrokenExecutor, OSError, PicklingError)) as results:
+            yield results
+
+
+@contextmanager
+def abandoning(
+    parallel: Any, work: Callable[[S], T], items: Sequence[S], failures: tuple[type[BaseException], ...]
+) -> Iterator[Iterator[T]]:
+    """The results in order. Leaving early cancels the rest quietly; `failures` mean that a worker is lost."""
+    try:
+        results = parallel(joblib.delayed(work)(item) for item in items)
         try:
-            with joblib.parallel_config(backend=self.backend, **threads):
-                parallel = joblib.Parallel(self.jobs, return_as="generator")
-            yield from parallel(joblib.delayed(work)(block) for block in blocks[done:])
-        except BrokenExecutor:
-            raise refusal("worker_died") from None
+            yield results
+        finally:
+            with warnings.catch_warnings(action="ignore"):
+                results.close()
+    except failures:
+        raise refusal("worker_died") from None
 
 
 def _each_of(work: Callable[[int], T], block: range) -> list[T]:

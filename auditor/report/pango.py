@@ -3,6 +3,7 @@
 import contextlib
 import io
 import platform
+from importlib import import_module
 
 from auditor.errors import refusal
 
@@ -10,7 +11,7 @@ from auditor.errors import refusal
 def require_pango() -> None:
     try:
         with contextlib.redirect_stdout(io.StringIO()):  # its own advice is a pair of links
-            import weasyprint  # noqa: F401
+            import_module("weasyprint")
     except OSError:
         raise refusal("pango_missing", command=install_command()) from None
 

@@ -1,0 +1,115 @@
+"""Every branch of the templates, without the cost of typesetting."""
+
+import re
+from html import unescape
+
+import numpy as np
+import pytest
+
+import auditor
+from auditor.report.pages import OwnTemplates, environment
+from auditor.report.view import View
+from tests.analysis.test_external import population, validated
+from tests.findings.test_verdicts import with_noise
+from tests.procedure.test_steps import RECIPES, recipe
+from tests.simulation.test_paper import KNOWN, simulated
+from tests.support import BACKWARD, audit, patients
+
+FIGURES = ("calibration", "instability", "methods", "selection", "ratios", "decision", "groups", "story")
+
+
+def noisy(rows, real, noise, **sections):
+    table, names = with_noise(rows, noise)
+    return audit(table, candidates=real + names, **sections)
+
+
+def replayed(name):
+    table, steps, sections = recipe(name)
+    return audit(table, steps, **sections | {"validation": {"rounds": 3}})
+
+
+CASES = {
+    "little_optimism": lambda: noisy(3000, ["a", "b"], 0, validation={"threshold": 0.005}),
+    "rebuild": lambda: noisy(
+        300, ["a", "b"], 30, validation={"not_replayed": ["by eye"], "alternatives": ["full", "firth"]}
+    ),
+    "no_signal": lambda: noisy(600, [], 4),
+    "no_model": lambda: audit(patients(), [BACKWARD | {"p": 1e-30}]),
+    "disguised_outcome": lambda: audit(patients().assign(c=lambda it: it.y)),
+    "separated": lambda: audit(patients().assign(c=lambda it: it.y * (it.index < 60))),
+    "one round": lambda: audit(patients(), validation={"rounds": 1}),
+    "constant": lambda: audit(patients().assign(c=1, d=lambda it: it.d.mask(it.index < 3, 999))),
+    "only constant": lambda: audit(patients().assign(c=1), candidates=["c"]),
+    "visits": lambda: audit(patients().assign(id=np.arange(300) // 2), cohort={"patient": "id"}),
+    "holds": lambda: validated(population()),
+    "needs_intercept": lambda: validated(population(intercept=0)),
+    "needs_slope": lambda: validated(population(a=1.2, b=-0.9)),
+    "needs_refit": lambda: validated(population(a=0.9, b=0.1)),
+    "reversed": lambda: validated(population(a=-0.8, b=0.6)),
+    "too_few": lambda: validated(population(45), rounds=1),
+    "no_risks": lambda: validated(population(), {"coefficients": {"a": 0.8}}),
+    "same_patients": lambda: auditor.external(patients(), audit(patients()), rounds=5, by="stage", jobs=1),
+    "external cox": lambda: auditor.external(patients(seed=1), replayed("cox youden"), rounds=5, jobs=1),
+    "hazard ratios": lambda: validated(patients(), {"hazard_ratios": {"a": 1.05}}, {"time": "time"}),
+    "overfitted": lambda: simulated(
+        {"lr_chi2": 50.0},
+        candidates=[{"name": "a", "prevalence": 0.3}, {"name": "b", "mean": 1, "sd": 2}],
+        assumptions=KNOWN,
+    ),
+    "noise": lambda: simulated(
+        {"patients": 60, "events": 12, "candidates": 20, "selected": None, "apparent_c": 0.6}, steps=[]
+    ),
+    "local_undecided": lambda: simulated(assumptions=KNOWN, local={"slope": 0.6}),
+    "local_within": lambda: simulated(assumptions=KNOWN, local={"slope": 0.9, "patients": 200}),
+    "local_above": lambda: simulated(assumptions=KNOWN, local={"slope": 2.0, "interval": [1.9, 2.1]}),
+} | {name: lambda name=name: replayed(name) for name in RECIPES if name not in ("cox ridge", "ridge")}
+
+
+def texts(evidence, language):
+    own = OwnTemplates(None, "memo")
+    view = View(own.words(language), evidence.declaration, evidence.cohort, evidence)
+    pages = environment(view, evidence, own, markup=True)
+    has_curve = (
+        evidence.bootstrap.curve if evidence.kind == "run" else evidence.external and evidence.external.curve
+    )
+    pages.globals.update(
+        figures=[it for it in FIGURES if has_curve or it not in ("calibration", "decision")], logo=None
+    )
+    for name in (
+        "memo.html.j2",
+        "review/review.html.j2",
+        "review/review.txt.j2",
+        "cover.txt.j2",
+        f"{evidence.kind}/manuscript.txt.j2",
+    ):
+        html = pages.get_template(name).render(size=11, annex=True)
+        yield unescape(re.sub(r"<style>.*</style>|<[^>]+>", " ", html, flags=re.DOTALL))
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_every_kind_of_result_reads_properly(case):
+    evidence = CASES[case]()
+    turkish, english = (" ".join(texts(evidence, language)) for language in ("tr", "en"))
+    assert not re.search(
+        r"\b(nan|NaN|None:?(?! is| of|:)|inf|False)\b|[{}]|[a-zı]\.[A-ZİÖ]", turkish + english
+    )
+    assert not re.search(r"\d%|(?<![\d.])0\.\d+(?![\d.])|doğrulanmıştır|güvenlidir", turkish)
+    assert not re.search(r"%\d|\b0,\d|validated and safe", english)
+    assert evidence.report_id in turkish
+
+
+def test_printed_figures_subtract():
+    for seed in range(5):
+        text = " ".join(next(texts(audit(patients(seed=seed)), "en")).replace("−", "-").split())
+        for name in ("C statistic", "Calibration slope", "Brier score"):
+            apparent, optimism, corrected = map(
+                float, re.search(rf"{name} (\S+\d) (\S+\d) (\S+\d)", text).groups()
+            )
+            assert apparent - optimism == pytest.approx(corrected)
+
+
+def test_the_signer_can_replace_the_recommendation_but_not_the_result():
+    text = next(texts(audit(patients(), memo={"recommendation": "Kullanılabilir."}), "tr"))
+    assert "Kullanılabilir." in text
+    assert "önerilme" not in text
+    assert "ayırt etmekte" in text

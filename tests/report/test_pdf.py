@@ -1,0 +1,157 @@
+import json
+import re
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pypdf
+from matplotlib.image import imsave
+
+import auditor
+from auditor.report import pango
+from tests.support import BACKWARD, SAMPLES, audit, declaration, patients, pdf_pages, program, refused, sample
+
+LETTER = {
+    "institution": "İzmir Şehir Hastanesi",
+    "number": "E-1",
+    "addressee": "Başhekimliğine",
+    "reference": "01.12.2026 tarihli yazı.",
+    "author": "Ad SOYAD",
+}
+
+
+def test_every_samples_documents_are_archival(tmp_path):
+    """With page one alone on its page, and the annex's length given rightly."""
+    quick = {"tables": 4, "rounds": 5, "draws": 200, "sensitivity": False}
+    odd = {"a": "漢字 😀 \u202e\x07 <img src='file:///etc/hostname'> $x^$ β ≥ &amp;", "b": "uzun " * 40}
+    audits = {
+        "run": auditor.run(SAMPLES / "cohort.csv", SAMPLES / "procedure.toml", rounds=20, jobs=1),
+        "thesis": auditor.run(SAMPLES / "thesis.sav", SAMPLES / "thesis.toml", rounds=20, jobs=1),
+        "survival": auditor.run(SAMPLES / "survival.csv", SAMPLES / "survival.toml", rounds=20, jobs=1),
+        "external": auditor.external(SAMPLES / "clinic.csv", SAMPLES / "model.toml", rounds=20, jobs=1),
+        "paper": auditor.paper(
+            sample("paper.toml") | {"simulation": quick}, cohort=SAMPLES / "clinic.csv", jobs=1
+        ),
+        "odd": audit(patients(), [BACKWARD], predictors={"labels": odd}, cohort={"source": "simulated"}),
+    }
+    for name, evidence in audits.items():
+        auditor.render(evidence, tmp_path / name)
+        for code, mark, closing, unit in (
+            ("tr", "Yapay veri", "arz ederim", "Sayfa"),
+            ("en", "Simulated data", "Submitted", "pages"),
+        ):
+            pages = pdf_pages(tmp_path / name / f"memo-{code}.pdf")
+            assert all(evidence.report_id in page and mark in page for page in pages)
+            assert closing in pages[0]
+            assert f"({len(pages) - 1} {unit})" in pages[0]
+            assert len(pages) <= 7
+    for name in ("run", "paper", "external"):
+        auditor.render(audits[name], auditor.Output(tmp_path / f"{name}-review", document="review"))
+        assert len(pdf_pages(tmp_path / f"{name}-review" / "review-tr.pdf")) <= 3
+    assert "<img src='file:///etc/hostname'> $x^$ β ≥ &amp;" in " ".join(
+        pdf_pages(tmp_path / "odd" / "memo-en.pdf")
+    )
+    documents = sorted(tmp_path.glob("*/*.pdf"))
+    report = subprocess.run(
+        [program("verapdf"), "--flavour", "3a", "--format", "text", *documents],
+        capture_output=True,
+        text=True,
+    )
+    assert [line.split()[0] for line in report.stdout.splitlines()] == ["PASS"] * 18
+
+
+def test_a_letter_carries_its_language_bookmarks_alternatives_and_evidence(tmp_path):
+    auditor.render(audit(patients(), memo=LETTER), auditor.Output(tmp_path, languages=["tr"]))
+    reader, first = pypdf.PdfReader(tmp_path / "memo-tr.pdf"), pdf_pages(tmp_path / "memo-tr.pdf")[0]
+    assert all(
+        part in first
+        for part in (
+            "T.C. İZMİR ŞEHİR HASTANESİ",
+            "Sayı: E-1",
+            "BAŞHEKİMLİĞİNE",
+            "İlgi: 01.12.2026",
+            "Ad SOYAD",
+        )
+    )
+    assert "BİLGİ NOTU" not in first
+    assert (reader.root_object["/Lang"], len(reader.outline) > 1) == ("tr", True)
+    assert {name: data for name, (data,) in reader.attachments.items()} == {
+        name: (tmp_path / name).read_bytes() for name in ("evidence.json", "declaration.toml")
+    }
+
+    def alternatives(node):
+        node = node.get_object()
+        if isinstance(node, dict):
+            yield from [node.get("/Alt")] * (node.get("/S") == "/Figure")
+            yield from alternatives(node.get("/K", pypdf.generic.NullObject()))
+        elif isinstance(node, list):
+            yield from (text for child in node for text in alternatives(child))
+
+    assert (
+        len(list(filter(None, alternatives(reader.root_object["/StructTreeRoot"]))))
+        >= len(list(tmp_path.glob("figure-*.svg")))
+        == 5
+    )
+
+
+def test_sixty_predictors_stay_inside_the_margins(tmp_path):
+    chance, names = (
+        np.random.default_rng(0),
+        [f"Başvuru_anında_ölçülen_uzun_adlı_laboratuvar_değişkeni_{at}" for at in range(60)],
+    )
+    table = pd.DataFrame(chance.standard_normal((1500, 60)), columns=names)
+    table["y"] = 1 * (table.sum(axis=1) / 4 + chance.logistic(size=1500) > 0)
+    auditor.run(
+        table,
+        declaration([BACKWARD], names, validation={"rounds": 3}),
+        auditor.Output(tmp_path, languages=["tr"]),
+        jobs=1,
+    )
+    boxes = subprocess.run(
+        [program("pdftotext"), "-bbox", tmp_path / "memo-tr.pdf", "-"], capture_output=True, text=True
+    ).stdout
+    edges = np.array(re.findall(r'xMin="([\d.]+)".*?xMax="([\d.]+)"', boxes), dtype=float) / 72 * 25.4
+    assert 24 < edges.min() < edges.max() < 186
+
+
+def test_own_templates_sentences_and_logo_load_nothing_else(tmp_path):
+    (own := tmp_path / "own" / "en").mkdir(parents=True)
+    imsave(own.parent / "logo.png", np.eye(8))
+    imsave(secret := tmp_path / "secret.png", np.eye(9))
+    (own / "ours.toml").write_text('[page]\nclosing_note = "With regards."')
+    (own.parent / "run").mkdir()
+    (own.parent / "run" / "page_one.html.j2").write_text(
+        f'<p>Our C is {{{{ e.apparent.c|n(2) }}}}<img src="{secret.as_uri()}" alt=""></p>'
+    )
+    evidence = audit(patients())
+    auditor.render(evidence, auditor.Output(tmp_path / "out", languages=["en"], templates=own.parent))
+    assert (
+        f"Our C is {evidence.apparent.c:.2f} With regards." in pdf_pages(tmp_path / "out" / "memo-en.pdf")[0]
+    )
+    assert [it.image.size for it in pypdf.PdfReader(tmp_path / "out" / "memo-en.pdf").pages[0].images] == [
+        (8, 8)
+    ]
+    (own.parent / "letter.html.j2").write_text("{{ e.__class__.__mro__ }}")
+    assert refused(auditor.render, evidence, auditor.Output(tmp_path / "bad", templates=own.parent))[0] == [
+        "template_fault"
+    ]
+    assert not (tmp_path / "bad").exists()
+
+
+def test_a_page_one_that_cannot_fit_is_refused(tmp_path):
+    memo = dict.fromkeys(("recommendation", "reference", "addressee"), "a\n" * 100)
+    assert refused(auditor.render, audit(patients(), memo=memo), tmp_path / "out")[0] == [
+        "page_one_overflows"
+    ]
+
+
+def test_a_missing_pango_is_reported_before_any_work(tmp_path, monkeypatch):
+    def absent(name):
+        raise OSError(name)
+
+    monkeypatch.setattr(pango, "import_module", absent)
+    found, message = refused(auditor.run, "never-opened.csv", declaration(), tmp_path)
+    assert found == ["pango_missing"]
+    assert pango.install_command() in message
+    auditor.run(patients(), declaration(), auditor.Output(tmp_path, pdf=False), jobs=1)
+    assert json.loads((tmp_path / "evidence.json").read_text())["format"] == 1
