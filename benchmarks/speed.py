@@ -99,7 +99,10 @@ def command(folder, *arguments):
     """Wall seconds, and the peak memory of the largest process in MiB."""
     began = time.perf_counter()
     # A small launcher, since a child's peak starts at its parent's.
-    launcher = "import os, sys; *_, use = os.wait4(os.spawnv(os.P_NOWAIT, sys.executable, sys.argv[1:]), 0); print(_[1], use.ru_maxrss)"
+    launcher = (
+        "import os, sys; child = os.spawnv(os.P_NOWAIT, sys.executable, sys.argv[1:]); "
+        "_, status, use = os.wait4(child, 0); print(status, use.ru_maxrss)"
+    )
     words = [
         sys.executable,
         "-c",

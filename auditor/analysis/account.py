@@ -127,7 +127,12 @@ def _column(
         complete = (events / counts)[distinct.searchsorted(complete)]
     alone = yardstick.overall(complete).c
     alone = max(alone, 1 - alone)
-    summarised = not table and len(distinct) > 2
+    groups = {"with_event": seen & (event == 1), "without_event": seen & (event == 0)}
+    summaries = {
+        key: _moments(values[rows], below) for key, rows in groups.items() if not table and len(distinct) > 2
+    }
+    if summaries and all(summaries.values()):  # otherwise it would give the withheld group away
+        summaries["overall"] = _moments(values[seen], below)
     return Column.model_validate(
         {
             "name": name,
@@ -135,8 +140,7 @@ def _column(
             "reference": levels[0] if levels else None,
             "missing": missing,
             "levels": table,
-            "with_event": _moments(values[seen & (event == 1)], below) if summarised else None,
-            "without_event": _moments(values[seen & (event == 0)], below) if summarised else None,
+            **summaries,
             "c_alone": alone if alone >= DISGUISED_C else None,
             "traits": traits,
             "suspect_code": None if levels else _suspect_code(distinct, counts),

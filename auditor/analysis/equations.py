@@ -86,12 +86,12 @@ def effects(cohort: Cohort, model: Model, linear: Linear, factor: float | None) 
 
 
 def _natural_step(feature: Feature, values: Floats) -> float:
-    """A doubling for a logarithm; otherwise the power of ten nearest the SD."""
+    """A doubling for a logarithm; otherwise the largest power of ten within two SDs."""
     if feature.factors[0].shape == "log":
         return math.log(2)
     if not _is_graded(values) or ((values == values.round()).all() and values.std() < 3):
         return 1.0
-    return 10.0 ** round(math.log10(values.std()))
+    return 10.0 ** math.floor(math.log10(2 * values.std()))
 
 
 def _is_graded(values: Floats) -> bool:

@@ -35,6 +35,7 @@ class Column(Record):
     missing: Masked
     levels: tuple[LevelCount, ...] = ()
     """Also given for a numeric column with two values, whose mean would reveal their counts."""
+    overall: Moments | None = None
     with_event: Moments | None = None
     without_event: Moments | None = None
     c_alone: Number = None

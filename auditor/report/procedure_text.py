@@ -84,12 +84,12 @@ def formula(view: View, equation: Equation) -> list[str]:
         if name in equation.per:
             value += f" / {view.words.significant(equation.per[name], 8)}"
         weight = (
-            f"+ ln({view.words.significant(ratios[name], 8)})"
+            f"+\u00a0ln({view.words.significant(ratios[name], 8)})"
             if name in ratios
             else _signed(view, equation.coefficients[name])
         )
         pieces.append(f"{weight} × {value}")
-    return [pieces[0].removeprefix("+ "), *pieces[1:]] if pieces else ["0"]
+    return [pieces[0].removeprefix("+\u00a0"), *pieces[1:]] if pieces else ["0"]
 
 
 def formula_notes(view: View, equation: Equation) -> Iterator[str]:

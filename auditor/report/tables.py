@@ -22,12 +22,14 @@ class Table(NamedTuple):
 
 
 def cohort_table(view: View, cohort: CohortAccount) -> Table:
-    sizes = cohort.events, cohort.rows_analysed - cohort.events
+    sizes = cohort.rows_analysed, cohort.events, cohort.rows_analysed - cohort.events
     has_gaps = any(column.missing != 0 for column in cohort.columns)
     heading = [
         view.say("annex.predictor"),
-        view.say("annex.with_event", count=sizes[0]),
-        view.say("annex.without_event", count=sizes[1]),
+        *(
+            view.say(f"annex.{key}", count=size)
+            for key, size in zip(("everyone", "with_event", "without_event"), sizes, strict=True)
+        ),
         *[view.say("annex.missing")] * has_gaps,
     ]
     rows = [
@@ -41,18 +43,22 @@ def cohort_table(view: View, cohort: CohortAccount) -> Table:
     return Table(" ".join(view.say(f"annex.{note}", below=below) for note in notes), heading, rows)
 
 
-def _column(view: View, column: Column, sizes: tuple[int, int]) -> Iterator[Line]:
+def _column(view: View, column: Column, sizes: tuple[int, int, int]) -> Iterator[Line]:
     missing = view.count(column.missing)
     levels = [it for it in column.levels if it.level is not None]
     if not levels:
         yield Line(
-            view.with_unit(column.name), [*_moments(view, column.with_event, column.without_event), missing]
+            view.with_unit(column.name),
+            [*_moments(view, column.overall, column.with_event, column.without_event), missing],
         )
         return
     shown = [
         (
             view.level(column.name, it.level),
-            [_share(view, *pair) for pair in zip((it.with_event, it.without_event), sizes, strict=True)],
+            [
+                _share(view, *pair)
+                for pair in zip((it.total, it.with_event, it.without_event), sizes, strict=True)
+            ],
         )
         for it in levels
     ]
@@ -64,7 +70,7 @@ def _column(view: View, column: Column, sizes: tuple[int, int]) -> Iterator[Line
             [*shown[1][1], missing],
         )
         return
-    yield Line(view.label(column.name), ["", "", missing], "group")
+    yield Line(view.label(column.name), ["", "", "", missing], "group")
     for at, (name, cells) in enumerate(shown):
         yield Line(name if at else view.say("annex.reference", level=name), [*cells, ""], "level")
 
@@ -102,7 +108,8 @@ def coefficient_table(view: View, evidence: RunEvidence) -> Table:
         unknown = name in separated or (name == "intercept" and separated)
         ratio = view.ratio(effect.ratio if effect else None)
         if effect and effect.ratio and None not in effect.interval:
-            ratio += f" ({view.ratio(effect.interval[0])}–{view.ratio(effect.interval[1])})"
+            lower, upper = map(view.ratio, effect.interval)
+            ratio += f" ({lower}; {upper})" if upper.startswith(">") else f" ({lower}–{upper})"
         cells = [_coefficient(view, None if unknown else value)]
         cells += [_coefficient(view, shrunken[name])] if shrunken else []
         cells += [

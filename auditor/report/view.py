@@ -117,8 +117,8 @@ class View:
         return f"p\u00a0{'<' if p < 0.001 else '='}\u00a0{self.words.number(max(p, 0.001), 3)}"
 
     def ratio(self, value: float | None) -> str:
-        if value is not None and not 0.001 <= value <= 1000:
-            return f"> {self.words.number(1000)}" if value > 1 else f"< {self.words.number(0.001, 3)}"
+        if value is not None and not 0.001 <= value <= 10_000:
+            return f">{self.words.number(10_000)}" if value > 1 else f"<{self.words.number(0.001, 3)}"
         return self.words.number(value, 2 if value is None or 0.1 <= value < 100 else 3 if value < 1 else 0)
 
     def risks(self, *risks: float) -> list[str]:
