@@ -70,7 +70,7 @@ def alternatives(
         procedure = replace(
             plan.procedure, steps=steps, fit=DeclaredFit(fitting, declaration.validation.seed)
         )
-        model = procedure(plan.cohort)
+        model = procedure(plan.cohort, reported=True)
         assert model is not None
         rounds, _ = replace(plan, procedure=procedure, tally=None).run(workers, "alternative")
         correction = Correction(apparent_measures(plan.cohort, procedure, model), rounds, procedure)

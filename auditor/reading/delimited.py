@@ -47,7 +47,7 @@ def _lines(raw: bytes, encoding: str) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(raw), encoding, newline="")
 
 
-def _best_header(raw: bytes, encoding: str, separator: str, wanted: Wanted) -> tuple[int, int]:
+def _best_header(raw: bytes, encoding: str, separator: str, wanted: Wanted) -> tuple[int, ...]:
     head = [
         line[: csv.field_size_limit() // HEADER_SEARCH * 20]
         for line in islice(_lines(raw, encoding), HEADER_SEARCH)
@@ -56,7 +56,11 @@ def _best_header(raw: bytes, encoding: str, separator: str, wanted: Wanted) -> t
         rows = list(csv.reader(head, delimiter=separator, skipinitialspace=True))
     except csv.Error:
         return 0, 0
-    return max((header_rank(cells, wanted) for cells in rows), default=(0, 0))
+    # In a sheet that was emptied, only the number of cells tells the separator.
+    return max(
+        ((*header_rank([cell.strip(",;|") for cell in cells], wanted), len(cells)) for cells in rows),
+        default=(0, 0),
+    )
 
 
 def _rows(raw: bytes, encoding: str, separator: str) -> Iterator[Row]:

@@ -49,12 +49,19 @@ def test_what_spoils_an_audit_is_named(change, code, names):
     assert [finding.names for finding in findings if finding.code == code] == [names]
 
 
-def test_selection_among_noise_is_unstable_and_too_much_for_the_sample():
+def test_selection_among_noise_is_too_much_for_the_sample():
     table, names = with_noise(300, 30)
     evidence = audit(table, [BACKWARD], candidates=["a", "b", *names], validation={"rounds": 60})
-    assert {"unstable_selection", "few_events", "sample_too_small", "much_optimism", "few_rounds"} <= codes(
-        evidence
-    )
+    assert {"few_events", "sample_too_small", "much_optimism", "few_rounds"} <= codes(evidence)
+    assert evidence.model.terms == ("a", "b") and "unstable_selection" not in codes(evidence)
+
+
+def test_noise_that_a_lenient_rule_lets_in_is_named_as_unstable():
+    table, names = with_noise(300, 30)
+    steps = [{"kind": "backward", "test": "aic"}]
+    evidence = audit(table, steps, candidates=["a", "b", *names], validation={"rounds": 60})
+    wavering = set(evidence.finding("unstable_selection").names)
+    assert wavering & set(evidence.model.terms) and wavering <= set(names)
 
 
 def test_an_effect_that_fades_breaks_proportional_hazards():
