@@ -13,7 +13,7 @@ import pyreadstat
 from auditor.errors import refusal
 from auditor.evidence.account import Source
 from auditor.reading.spelling import Cell, clean
-from auditor.reading.table import Table, check_size, header_name
+from auditor.reading.table import Table, as_typed, check_size
 
 
 def read_labelled(raw: bytes, kind: Literal["spss", "stata"]) -> Table:
@@ -50,7 +50,7 @@ def read_frame(frame: Any, kind: Literal["spss", "stata", "dataframe"] = "datafr
         cells = column.astype(object).where(column.notna(), None).tolist()
         return cells if column.dtype.kind in "fiub" else [_plain(cell) for cell in cells]
 
-    header = [header_name(_plain(name)) for name in frame.columns]
+    header = [as_typed(_plain(name)) for name in frame.columns]
     return Table(Source(format=kind), header, np.flatnonzero(filled) + 1, read_column)
 
 

@@ -43,6 +43,14 @@ def _marks(forms: Iterable[str | None]) -> set[str]:
     return {"." if form == "point" else "," for form in set(forms) & {"point", "comma"}}
 
 
+def _likely_thousands_marks(undecided: list[str], others: Floats) -> set[str]:
+    """6,274 and 1,455 among whole numbers in the hundreds are hardly fractions, whatever the file uses."""
+    others = np.abs(others[~np.isnan(others)])
+    if len(undecided) > 1 and len(others) and np.median(others) >= 100 and others.max() < 1000:
+        return {text[-4] for text in undecided}
+    return set()
+
+
 class NumberReader:
     def __init__(self, table: Table, declared_mark: str | None) -> None:
         self._table = table
@@ -85,8 +93,14 @@ class NumberReader:
         return numbers[cells.codes]
 
     def _mark(self, cells: Cells, forms: set[str], undecided: dict[int, str], numbers: Floats) -> str:
-        """As declared; or as the column shows; or as the rest of the file does."""
-        marks = {self._declared} if self._declared else _marks(forms) or self._marks_in_file
+        """As the column shows; or as declared; or as the rest of the file does."""
+        marks = _marks(forms)
+        if len(marks) != 1 and self._declared:
+            return self._declared
+        if not marks:
+            marks = self._marks_in_file
+            if marks <= _likely_thousands_marks(list(undecided.values()), numbers):
+                marks = set()
         # A comma-separated file has decimal points, unless 950 stands beside 1.012.
         all_small = not (np.abs(numbers) >= 100).any() and not any("," in text for text in undecided.values())
         if not marks and self._table.source.separator == "," and all_small:

@@ -7,13 +7,12 @@ from decimal import Decimal
 from typing import TypeAlias
 
 Cell: TypeAlias = str | float | int | bool | datetime.date | datetime.time | datetime.timedelta | None
+INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b-\u200f\u2060\ufeff]")
 
 
 def clean(text: str) -> str:
-    """Without stray, doubled, non-breaking or invisible spaces."""
-    return " ".join(
-        unicodedata.normalize("NFC", re.sub("[\u00ad\u200b-\u200f\u2060\ufeff]", "", text)).split()
-    )
+    """Without control characters, or stray, doubled, non-breaking or invisible spaces."""
+    return " ".join(unicodedata.normalize("NFC", INVISIBLE.sub("", text)).split())
 
 
 def fold(text: str) -> str:

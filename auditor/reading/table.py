@@ -31,7 +31,7 @@ class Wanted:
     sheet: str | None = None
 
     def found_in(self, cells: Iterable[Cell]) -> int:
-        return len({fold(name) for name in self.names} & {fold(header_name(cell)) for cell in cells})
+        return len({fold(name) for name in self.names} & {fold(as_typed(cell)) for cell in cells})
 
     def positions(self, header: Sequence[str]) -> list[int]:
         keys = {fold(name) for name in self.names}
@@ -52,7 +52,7 @@ class Cells:
     def where(self, value: int) -> dict[str, object]:
         """The details with which a message points to a value."""
         line = int(self.lines[(self.codes == value).argmax()])
-        return {"column": self.name, "line": line, "value": clean(str(self.values[value]))[:60]}
+        return {"column": self.name, "line": line, "value": as_typed(self.values[value])[:60]}
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class Table:
         )
 
 
-def header_name(cell: Cell) -> str:
+def as_typed(cell: Cell) -> str:
     return clean(cell) if isinstance(cell, str) else as_text(cell)
 
 
@@ -121,7 +121,7 @@ def from_rows(
     source: Source, header_row: Row, rows: Iterator[Row], wanted: Wanted, dtype: DTypeLike
 ) -> Table:
     """Keeps only the wanted columns of rows that are as wide as the header."""
-    header = [header_name(cell) for cell in header_row[1]]
+    header = [as_typed(cell) for cell in header_row[1]]
     parts: dict[int, list[Any]] = {at: [] for at in wanted.positions(header)}
     lines: list[int] = []
     preview: list[Sequence[Cell]] = []

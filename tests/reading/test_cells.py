@@ -15,7 +15,7 @@ def with_cell(column, value, row=5):
 
 
 def as_text(tmp_path, **columns):
-    pd.DataFrame({"y": [0, 1] * 6, **{name: cells * 6 for name, cells in columns.items()}}).to_csv(
+    pd.DataFrame({"y": [0, 1] * 6, **{name: (cells * 6)[:12] for name, cells in columns.items()}}).to_csv(
         tmp_path / "a.csv", sep=";", index=False
     )
     return tmp_path / "a.csv"
@@ -29,6 +29,10 @@ def as_text(tmp_path, **columns):
         ({"a": ["1.012", "950"], "other": ["0,5", "1"]}, {}, 1012),
         ({"a": ["1.012", "950"]}, {"decimal": ","}, 1012),
         ({"a": ["1.012", "950"]}, {"decimal": "."}, 1.012),
+        ({"a": ["1,012", "2,5"]}, {"decimal": "."}, 1.012),
+        ({"a": ["6.274", "950", "1.455"], "other": ["0,5", "1", "2"]}, {}, 6274),
+        ({"a": ["6,274", "950", "1,455"], "other": ["0,5", "1", "2"]}, {"decimal": "."}, 6274),
+        ({"a": ["1,012", "1", "1,025"], "other": ["0,5", "1", "2"]}, {}, 1.012),
         ({"a": ["1.250.000", "3"]}, {}, 1_250_000),
         ({"a": ["1 012,5", "3"]}, {}, 1012.5),
         ({"a": ["−1,5E-03", "3"]}, {}, -0.0015),
@@ -44,6 +48,20 @@ def test_a_mark_that_nothing_settles_is_refused(tmp_path):
     found, message = refused(audit, as_text(tmp_path, a=["950", "1.012"]), candidates=["a"])
     assert found == ["number_ambiguous"]
     assert all(part in message for part in ("“a”", "line 3", "1.012", "decimal"))
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_thousands_written_with_the_files_decimal_mark_are_refused(mark, tmp_path):
+    path = as_text(tmp_path, a=[f"6{mark}274", "950", f"1{mark}455"], other=[f"0{mark}5", "1", "2"])
+    assert refused(audit, path, candidates=["a"])[0] == ["number_ambiguous"]
+
+
+def test_padding_from_a_fixed_width_export_makes_no_new_level():
+    assert prepared(with_cell("sex", "m\0\x1a"), candidates=["sex"])[0].variables["sex"].levels == ("f", "m")
+
+
+def test_a_mistyped_level_is_warned_of():
+    assert "rare_level" in codes(auditor.check(with_cell("sex", "m."), declaration()))
 
 
 @pytest.mark.parametrize(
