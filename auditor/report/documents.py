@@ -16,6 +16,8 @@ from auditor.report.view import View
 
 LETTER_SIZES = (12, 11, 10, 9)
 """Page one is set in the largest of these, in points, at which it fits."""
+STUB = 0.3
+"""An annex that ends this high on its last page is set more snugly, if that saves the page."""
 REVIEW_FIGURES = ("calibration", "story")
 
 
@@ -71,5 +73,13 @@ class Edition:
             letters = ((size, laid_out("memo.html.j2", size=size, annex=False)) for size in LETTER_SIZES)
             if (size := next((size for size, letter in letters if len(letter.pages) == 1), None)) is None:
                 raise refusal("page_one_overflows")
-            document = laid_out("memo.html.j2", size=size, annex=True)
+            document = laid_out("memo.html.j2", size=size, annex=True, snug=False)
+            if _ends_on_a_stub(document):
+                snug = laid_out("memo.html.j2", size=size, annex=True, snug=True)
+                document = min(document, snug, key=lambda it: len(it.pages))
         return typesetter.write(document, self.attached, evidence.created, evidence.report_id)
+
+
+def _ends_on_a_stub(document: Any) -> bool:
+    last = document.pages[-1]
+    return "end" in last.anchors and last.anchors["end"][1] < STUB * last.height

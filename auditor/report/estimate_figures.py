@@ -11,7 +11,7 @@ from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
 from auditor.evidence.paper import PaperEvidence
 from auditor.evidence.run import RunEvidence
 from auditor.report.drawing import FULL_WIDTH, GREY, LIGHT, Chart, row_height, values
-from auditor.report.estimates import MOST_CANDIDATES, MOST_EFFECTS, Estimate, effect_label
+from auditor.report.estimates import MOST_EFFECTS, Estimate, effect_label, shown_candidates
 
 SLOPE_WINDOW = (-1.0, 3.0)
 
@@ -42,9 +42,7 @@ def side_by_side(chart: Chart, rows: Sequence[Estimate]) -> Figure:
 
 
 def selection(chart: Chart, evidence: RunEvidence) -> Figure:
-    shares = sorted(evidence.bootstrap.selection_frequency.items(), key=lambda item: -item[1])[
-        :MOST_CANDIDATES
-    ]
+    shares = shown_candidates(evidence)
     panels = 2 if len(shares) > 8 else 1
     slots = math.ceil(len(shares) / panels)
     labels = [chart.wrapped(chart.view.label(name), 60 // panels) for name, _ in shares]

@@ -68,6 +68,14 @@ def effect_label(view: View, effect: Effect, equation: Equation) -> str:
     return view.feature(effect.name, equation)
 
 
+def shown_candidates(evidence: RunEvidence) -> list[tuple[str, float]]:
+    """By share of rounds. Of too many, the surest give way, so that those in doubt are shown."""
+    shares = sorted(evidence.bootstrap.selection_frequency.items(), key=lambda item: -item[1])
+    mostly_selected = sum(share > 0.5 for _, share in shares)
+    start = max(0, min(mostly_selected - 2 * MOST_CANDIDATES // 3, len(shares) - MOST_CANDIDATES))
+    return shares[start : start + MOST_CANDIDATES]
+
+
 def shortened(view: View, evidence: RunEvidence, figure: str) -> str:
     """What a caption adds when its figure has no room for every row."""
     if figure == "selection":
