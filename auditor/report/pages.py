@@ -139,7 +139,7 @@ def environment(view: View, evidence: Evidence, own: OwnTemplates, markup: bool)
         "records_sentence": cohort_text.records_sentence,
         "per_thousand": cohort_text.per_thousand,
         "cohort_table": tables.cohort_table,
-        "step_sentences": procedure_text.step_sentences,
+        "paper_procedure_sentences": procedure_text.paper_procedure_sentences,
         "procedure_sentences": procedure_text.procedure_sentences,
         "formula": procedure_text.formula,
         "formula_notes": procedure_text.formula_notes,

@@ -32,6 +32,8 @@ def _optimism(view: View, evidence: PaperEvidence) -> Iterator[str]:
 
 def _local(view: View, evidence: PaperEvidence, local: LocalComparison) -> Iterator[str]:
     yield view.say("paper.local_slope" if local.patients else "paper.local_slope_alone")
+    if evidence.external:
+        yield view.say("paper.local_c")
     if evidence.cohort and evidence.declaration.cohort.source == "simulated":
         yield view.say("page.records_are_simulated")
     if evidence.cohort and evidence.cohort.rows_excluded:

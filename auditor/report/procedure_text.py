@@ -15,6 +15,12 @@ def step_sentences(view: View, steps: Sequence[declared.Step]) -> list[str]:
     return [_step(view, step) for step in steps]
 
 
+def paper_procedure_sentences(view: View, steps: Sequence[declared.Step]) -> list[str]:
+    model, likelihood = view.say("step.logistic"), view.say("step.likelihood_logistic")
+    fit = view.say("step.maximum_likelihood", model=model, likelihood=likelihood)
+    return [*step_sentences(view, steps), fit]
+
+
 def procedure_sentences(view: View, file: ProcedureFile, custom: str | None) -> list[str]:
     sentences = step_sentences(view, file.steps)
     if file.predictors.forced:
@@ -24,7 +30,8 @@ def procedure_sentences(view: View, file: ProcedureFile, custom: str | None) -> 
     fitting = file.model
     model = view.say(f"step.{view.family}", ties=file.outcome.ties.capitalize())
     penalty = view.say("step.penalty_fixed" if fitting.penalty else "step.penalty_tuned", fitting=fitting)
-    return [*sentences, view.say(f"step.{fitting.fit}", model=model, penalty=penalty)]
+    likelihood = view.say(f"step.likelihood_{view.family}")
+    return [*sentences, view.say(f"step.{fitting.fit}", model=model, penalty=penalty, likelihood=likelihood)]
 
 
 def _step(view: View, step: declared.Step) -> str:

@@ -12,19 +12,26 @@ CLEAR_VERDICTS = ("rebuild", "shrink", "miscalibrated", "little_optimism")
 
 def page_one(view: View, evidence: RunEvidence) -> list[str]:
     """The paragraphs under the table."""
-    paragraphs = (" ".join(filter(None, part(view, evidence))) for part in (_meaning, _cautions))
+    paragraphs = (" ".join(filter(None, part(view, evidence))) for part in (_meaning, _at_threshold, _cautions))
     return list(filter(None, paragraphs))
 
 
 def _meaning(view: View, evidence: RunEvidence) -> Iterator[str]:
     shrinkage = evidence.shrinkage
+    is_plain_fit = evidence.declaration.model.fit == "maximum_likelihood" and not evidence.custom_procedure
+    if is_plain_fit and evidence.verdict in CLEAR_VERDICTS:
+        yield view.say("run.slope_starts_at_one")
     if evidence.verdict in ("shrink", "rebuild") and shrinkage.status == "applied":
         yield view.say("run.too_extreme")
         example = max(shrinkage.examples, key=lambda it: abs(it.after - it.before))
         before, after = view.risks(example.before, example.after)
         if before != after:
             yield view.say(f"run.example_{view.family}", before=before, after=after)
-        yield view.say("run.equation_in_annex")
+        if evidence.verdict == "shrink":
+            yield view.say("run.equation_in_annex")
+
+
+def _at_threshold(view: View, evidence: RunEvidence) -> Iterator[str]:
     chosen = evidence.decision.at_threshold if evidence.decision else None
     if chosen and evidence.instability and evidence.verdict in CLEAR_VERDICTS:
         yield view.say("annex.at_threshold", **per_thousand(view, chosen))

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import auditor
+from auditor.report.estimates import shown_candidates
 from auditor.report.pages import OwnTemplates, environment
 from auditor.report.view import View
 from tests.analysis.test_external import population, validated
@@ -113,3 +114,19 @@ def test_the_signer_can_replace_the_recommendation_but_not_the_result():
     assert "Kullanılabilir." in text
     assert "önerilme" not in text
     assert "ayırt etmekte" in text
+
+
+def test_of_many_candidates_those_in_doubt_are_shown():
+    evidence = audit(patients(), [BACKWARD])
+    shares = [1.0] * 40 + [0.6, 0.4] + [0.0] * 18
+    frequency = {f"x{at}": share for at, share in enumerate(shares)}
+    many = evidence.model_copy(
+        update={"bootstrap": evidence.bootstrap.model_copy(update={"selection_frequency": frequency})}
+    )
+    assert [share for _, share in shown_candidates(many)] == shares[21:51]
+
+
+def test_page_one_explains_a_first_slope_of_one_only_where_it_is_so_by_construction():
+    for fit, explained in (("maximum_likelihood", True), ("firth", False)):
+        text = next(texts(audit(patients(), model={"fit": fit}), "en"))
+        assert ("by construction" in text) == explained
