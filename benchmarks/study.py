@@ -161,7 +161,7 @@ def coverage(rows):
 
 
 def report(title, tasks, *measures):
-    rows = pd.DataFrame(filter(None, joblib.Parallel(-1)(tasks)))
+    rows = pd.DataFrame(filter(None, joblib.Parallel(-1, verbose=5)(tasks)))
     Path("out").mkdir(exist_ok=True)
     rows.to_csv(f"out/study-{title}.csv", index=False)
     print(
