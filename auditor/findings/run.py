@@ -123,7 +123,7 @@ def _known_bias(evidence: RunEvidence) -> Iterator[Finding]:
     slope = shown(evidence.bootstrap.corrected.slope)
     if "empty_model" in evidence.model.flags or evidence.custom_procedure:
         return
-    few_events = evidence.cohort.events_per_parameter < BIASED_EVENTS
+    few_events = evidence.cohort.events_per_parameter <= BIASED_EVENTS
     if slope < BIASED_SLOPE or few_events or searches_cut_points(evidence.declaration.steps):
         yield found("correction_may_fall_short", "warning")
     elif selects(evidence.declaration.steps) and slope < LITTLE_OPTIMISM_SLOPE:
