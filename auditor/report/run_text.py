@@ -12,7 +12,9 @@ CLEAR_VERDICTS = ("rebuild", "shrink", "miscalibrated", "little_optimism")
 
 def page_one(view: View, evidence: RunEvidence) -> list[str]:
     """The paragraphs under the table."""
-    paragraphs = (" ".join(filter(None, part(view, evidence))) for part in (_meaning, _at_threshold, _cautions))
+    paragraphs = (
+        " ".join(filter(None, part(view, evidence))) for part in (_meaning, _at_threshold, _cautions)
+    )
     return list(filter(None, paragraphs))
 
 
