@@ -83,7 +83,7 @@ def texts(evidence, language):
         "cover.txt.j2",
         f"{evidence.kind}/manuscript.txt.j2",
     ):
-        html = pages.get_template(name).render(size=11, annex=True)
+        html = pages.get_template(name).render(size=11, annex=True, snug=False)
         yield unescape(re.sub(r"<style>.*</style>|<[^>]+>", " ", html, flags=re.DOTALL))
 
 
