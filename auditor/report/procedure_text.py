@@ -16,9 +16,7 @@ def step_sentences(view: View, steps: Sequence[declared.Step]) -> list[str]:
 
 
 def paper_procedure_sentences(view: View, steps: Sequence[declared.Step]) -> list[str]:
-    model, likelihood = view.say("step.logistic"), view.say("step.likelihood_logistic")
-    fit = view.say("step.maximum_likelihood", model=model, likelihood=likelihood)
-    return [*step_sentences(view, steps), fit]
+    return [*step_sentences(view, steps), _fit(view, declared.Fitting())]
 
 
 def procedure_sentences(view: View, file: ProcedureFile, custom: str | None) -> list[str]:
@@ -27,11 +25,14 @@ def procedure_sentences(view: View, file: ProcedureFile, custom: str | None) -> 
         sentences.append(view.say("step.forced", names=view.labels(file.predictors.forced)))
     if custom:
         return [*sentences, view.say("step.custom", name=custom)]
-    fitting = file.model
-    model = view.say(f"step.{view.family}", ties=file.outcome.ties.capitalize())
+    return [*sentences, _fit(view, file.model, file.outcome.ties)]
+
+
+def _fit(view: View, fitting: declared.Fitting, ties: str = "") -> str:
+    model = view.say(f"step.{view.family}", ties=ties.capitalize())
     penalty = view.say("step.penalty_fixed" if fitting.penalty else "step.penalty_tuned", fitting=fitting)
     likelihood = view.say(f"step.likelihood_{view.family}")
-    return [*sentences, view.say(f"step.{fitting.fit}", model=model, penalty=penalty, likelihood=likelihood)]
+    return view.say(f"step.{fitting.fit}", model=model, penalty=penalty, likelihood=likelihood)
 
 
 def _step(view: View, step: declared.Step) -> str:
