@@ -32,8 +32,6 @@ def _optimism(view: View, evidence: PaperEvidence) -> Iterator[str]:
 
 def _local(view: View, evidence: PaperEvidence, local: LocalComparison) -> Iterator[str]:
     yield view.say("paper.local_slope" if local.patients else "paper.local_slope_alone")
-    if evidence.external:
-        yield view.say("paper.local_c")
     if evidence.cohort and evidence.declaration.cohort.source == "simulated":
         yield view.say("page.records_are_simulated")
     if evidence.cohort and evidence.cohort.rows_excluded:
@@ -50,6 +48,8 @@ def _local(view: View, evidence: PaperEvidence, local: LocalComparison) -> Itera
         yield view.say(f"paper.{local.position}", rarity=_rarity(view, local))
     if evidence.finding("depends_on_assumptions"):
         yield view.say("paper.depends")
+    if evidence.external:
+        yield view.say("paper.local_c")
     if evidence.finding("level_off"):
         yield view.say("external.mean_risks_logistic")
     yield data_warning(view, evidence)
